@@ -1,0 +1,70 @@
+package forge
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+
+	gitea "gitea.dev/sdk"
+
+	"gitea-mcp/internal/policy"
+)
+
+// A Repo names a repository.
+type Repo struct{ Owner, Name string }
+
+func (r Repo) String() string { return r.Owner + "/" + r.Name }
+
+// Key is the same for every spelling of the name.
+func (r Repo) Key() Repo { return Repo{strings.ToLower(r.Owner), strings.ToLower(r.Name)} }
+
+// RepoOf names a repository that the forge described.
+func RepoOf(r *gitea.Repository) Repo {
+	owner, name, _ := strings.Cut(r.FullName, "/")
+	return Repo{owner, name}
+}
+
+// route is an API route below the repository. Each segment is escaped, its slashes too.
+func (r Repo) route(segments ...string) string {
+	route := api + "/repos"
+	for _, s := range append([]string{r.Owner, r.Name}, segments...) {
+		route += "/" + url.PathEscape(s)
+	}
+	return route
+}
+
+// pathRoute is a route that ends in a path or a ref, whose slashes stay.
+func (r Repo) pathRoute(path string) string { return r.route(strings.Split(path, "/")...) }
+
+var scpAddress = regexp.MustCompile(`^([\w.-]+@[\w.-]+):/?`)
+
+// ParseRepo reads "owner/name", a web or clone URL on this forge, or a bare name, which is owner's.
+func (c *Client) ParseRepo(text, owner string) (Repo, error) {
+	text = scpAddress.ReplaceAllString(text, "ssh://$1/")
+	if strings.Contains(text, "://") {
+		u, err := url.Parse(text)
+		if err != nil || !strings.EqualFold(u.Hostname(), c.site.Hostname()) {
+			return Repo{}, fmt.Errorf(`the URL is not on this forge (%s); give "owner/name"`, c.site.Hostname())
+		}
+		path := u.Path
+		if u.Scheme != "ssh" {
+			path = strings.TrimPrefix(path, c.site.Path+"/")
+		}
+		parts := strings.Split(strings.Trim(path, "/"), "/")
+		text = strings.Join(parts[:min(2, len(parts))], "/")
+	}
+	r := Repo{owner, strings.TrimSuffix(strings.TrimSuffix(text, "/"), ".git")}
+	if named, name, ok := strings.Cut(r.Name, "/"); ok {
+		r = Repo{named, name}
+	}
+	if !policy.ValidName(r.Owner) || !policy.ValidName(r.Name) {
+		return Repo{}, fmt.Errorf(`%q is not "owner/name" (letters, digits, ".", "-" and "_")`, text)
+	}
+	return r, nil
+}
+
+// InReach reports whether a repository that a reply embeds belongs to an allowed owner.
+func (c *Client) InReach(r *gitea.Repository) bool {
+	return r != nil && c.owners.Allows(RepoOf(r).Owner)
+}
