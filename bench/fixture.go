@@ -1,0 +1,128 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"gitea-mcp/internal/forgetest"
+)
+
+const (
+	owner           = "acme"
+	repoName        = "net"
+	fullName        = owner + "/" + repoName
+	repoAPI         = "/repos/" + fullName
+	repoDescription = "Portable network input and output"
+	mainBranch      = "main"
+
+	smallFile = "http/doc.go"
+	largeFile = "http/client.go" // fits in one result, so that every side returns all of it
+	hugeFile  = "http/server.go"
+	listedDir = "http"
+
+	commitCount  = 40
+	releaseEvery = 8 // commits
+	branchCount  = 12
+	filesInPull  = 20
+)
+
+// A fixture is what was seeded, and so what right answers hold.
+type fixture struct {
+	files    forgetest.Files // at the head of the main branch
+	head     string
+	commits  []string // subjects, oldest first
+	branches []string
+	tags     []string
+
+	issues    []string // titles
+	thread    []string // the title, body and comments of issue threadNumber
+	pulls     []string // titles; the first is pullNumber's
+	pullFiles []string // what pullNumber changes
+	pullLines []string // and the lines that it adds
+}
+
+func seed(ctx context.Context, forge *forgetest.Forge) (*fixture, error) {
+	goRoot, err := exec.CommandContext(ctx, "go", "env", "GOROOT").Output()
+	if err != nil {
+		return nil, fmt.Errorf("go env GOROOT: %w", err)
+	}
+	source, err := forgetest.ReadFolder(os.DirFS(filepath.Join(strings.TrimSpace(string(goRoot)), "src", "net")))
+	if err != nil {
+		return nil, err
+	}
+	f := &fixture{files: maps.Clone(source.Files)}
+	repo, err := forge.NewRepo(ctx, fullName, f.history(source)...)
+	if err != nil {
+		return nil, err
+	}
+	if f.head, err = repo.Git(ctx, "rev-parse", mainBranch); err != nil {
+		return nil, err
+	}
+	for _, step := range []func(context.Context, *forgetest.Forge) error{f.describe, f.openIssues, f.openPulls, f.publishReleases} {
+		if err := step(ctx, forge); err != nil {
+			return nil, err
+		}
+	}
+	return f, nil
+}
+
+// history returns the import of the source, small commits on top of it, and
+// branches from their end, of which the first is wide.
+func (f *fixture) history(source forgetest.Commit) []forgetest.Commit {
+	source.Message = "Import the net package"
+	commits := []forgetest.Commit{source}
+	for i := range commitCount {
+		file := f.goFile(i * 7)
+		c := forgetest.Commit{Message: fmt.Sprintf("Clarify %s (step %d)", path.Base(file), i+1)}
+		f.files[file] = withLine(f.files[file], "// "+c.Message)
+		c.Files = forgetest.Files{file: f.files[file]}
+		f.commits = append(f.commits, c.Message)
+		if (i+1)%releaseEvery == 0 {
+			c.Tag = fmt.Sprintf("v0.%d.0", len(f.tags)+1)
+			f.tags = append(f.tags, c.Tag)
+		}
+		commits = append(commits, c)
+	}
+	for i := range branchCount {
+		c := forgetest.Commit{Branch: fmt.Sprintf("work/topic-%02d", i+1), Message: "Note the deadline rules", Files: forgetest.Files{}}
+		width := 2
+		if i == 0 {
+			width = filesInPull
+		}
+		for j := range width {
+			file, line := f.goFile(i+j*11), fmt.Sprintf("// Deadline rule %02d applies here.", j+1)
+			c.Files[file] = withLine(f.files[file], line)
+			if i == 0 {
+				f.pullFiles, f.pullLines = append(f.pullFiles, file), append(f.pullLines, "+"+line)
+			}
+		}
+		f.branches = append(f.branches, c.Branch)
+		commits = append(commits, c)
+	}
+	for i := range commits {
+		commits[i].Time = time.Date(2026, time.January, 1+i, 12, 0, 0, 0, time.UTC)
+	}
+	return commits
+}
+
+// goFile returns the nth source file, leaving out generated ones, whose diffs are not shown.
+func (f *fixture) goFile(n int) string {
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(f.files)), func(name string) bool {
+		return path.Ext(name) != ".go" || strings.Contains(f.files[name], "DO NOT EDIT")
+	})
+	return names[n%len(names)]
+}
+
+// withLine adds a line in the middle of a text.
+func withLine(text, line string) string {
+	lines := strings.Split(text, "\n")
+	return strings.Join(slices.Insert(lines, len(lines)/2, line), "\n")
+}

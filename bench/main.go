@@ -1,0 +1,89 @@
+// Command bench measures gitea-mcp beside its peers against one throwaway real
+// Gitea, and prints the figures as Markdown. docs/benchmark.md has the method.
+//
+// A part of the report is a [section] in a section_*.go file; a row of the
+// latency table is a [read] in a read_*.go file.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+)
+
+type options struct {
+	only   selection
+	rounds int
+	page   string
+}
+
+func main() {
+	var opts options
+	flag.Func("only", "run only these `names`, comma-separated: "+strings.Join(selectable(), ", "),
+		func(list string) (err error) {
+			opts.only, err = parseSelection(list)
+			return err
+		})
+	flag.IntVar(&opts.rounds, "rounds", 20, "timed calls behind each figure")
+	flag.StringVar(&opts.page, "write", "", "also replace the figures in this Markdown `file`")
+	flag.Parse()
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, opts)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, opts options) (err error) {
+	if opts.rounds < 1 {
+		return errors.New("-rounds must be 1 or more")
+	}
+	var doc *page
+	if opts.page != "" {
+		if len(opts.only) > 0 {
+			return errors.New("-write replaces every figure, so it needs a whole run: drop -only")
+		}
+		if doc, err = openPage(opts.page); err != nil {
+			return err
+		}
+	}
+
+	r := &rig{options: opts, running: map[string]*server{}}
+	defer r.close()
+	if err := r.open(ctx); err != nil {
+		return err
+	}
+
+	var figures strings.Builder
+	rep := &report{out: io.MultiWriter(os.Stdout, &figures)}
+	if err := describeSetup(ctx, r, rep); err != nil {
+		return err
+	}
+	for _, s := range sections() {
+		if !opts.only.wants(s) {
+			continue
+		}
+		rep.heading(s.title)
+		if err := errors.Join(s.run(ctx, r, rep), ctx.Err()); err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
+		}
+	}
+	rep.conclude()
+
+	if rep.broken {
+		return errors.New("some calls failed or gave a wrong answer; they are listed above")
+	}
+	if doc != nil {
+		return doc.save(figures.String())
+	}
+	return nil
+}

@@ -1,0 +1,64 @@
+package main
+
+// A read is one question, each side's best way to ask it, and what the answer
+// must hold.
+type read struct {
+	name  string // selects it in -only
+	title string
+
+	ours           call
+	gitea, forgejo route
+	// direct is the least that the forge must be asked, sent together. Without
+	// it, that is the request that resolves the ref.
+	direct []string
+
+	holds   func(*fixture) []string
+	targets []target
+}
+
+func reads() []read {
+	return []read{
+		fileSmall(), fileLarge(), fileLines(), repoTree(), dirList(), commitList(), branchList(),
+		repoGet(), issueGet(), issueList(), prGet(), prList(), prDiff(), releaseList(),
+	}
+}
+
+// args are a tool's arguments. The side that sends them adds the repository.
+type args map[string]any
+
+// A call is one MCP request: a tool and its arguments, or a resource to read.
+type call struct {
+	tool     string
+	args     args
+	resource string
+}
+
+// A route is a peer's calls, one after another, and the REST requests that
+// they cause, which stand in for a peer whose binary is not given.
+type route struct {
+	calls    []call
+	requests []string
+}
+
+// oneCall is the route of a peer that needs one call and one request.
+func oneCall(tool string, a args, request string) route {
+	return route{[]call{{tool: tool, args: a}}, []string{request}}
+}
+
+// fromMemory are the targets of a read whose content cannot change once its ref is resolved.
+func fromMemory() []target { return []target{timesAsFast(3), closeToDirect} }
+
+// facts returns what the answer of a side in that role must hold.
+func (q read) facts(f *fixture, r role) []string {
+	if r == roleDirect && q.direct == nil {
+		return []string{f.head}
+	}
+	return q.holds(f)
+}
+
+func (q read) directRequests() []string {
+	if q.direct == nil {
+		return []string{repoAPI + "/git/refs/heads/" + mainBranch}
+	}
+	return q.direct
+}

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+)
+
+func pullAPI() string { return fmt.Sprintf("%s/pulls/%d", repoAPI, pullNumber) }
+
+// The answer must hold the description, the changed files and the review. It
+// need not hold the state of CI, which the peers' routes do not fetch.
+func prGet() read {
+	pull, files, reviews := pullAPI(), pullAPI()+"/files?page=1&limit=50", pullAPI()+"/reviews?page=1&limit=30"
+	index := args{"index": pullNumber}
+	return read{
+		name:  "pr_get",
+		title: "`pr_get`",
+		ours:  call{tool: "pr_get", args: args{"number": pullNumber}},
+		gitea: route{[]call{
+			{tool: "pull_request_read", args: args{"method": "get", "index": pullNumber}},
+			{tool: "pull_request_read", args: args{"method": "get_diff", "index": pullNumber}},
+			{tool: "pull_request_read", args: args{"method": "get_reviews", "index": pullNumber}},
+		}, []string{pull, pull + ".diff", reviews}},
+		forgejo: route{[]call{
+			{tool: "get_pull_request_by_index", args: index},
+			{tool: "list_pull_request_files", args: index},
+			{tool: "list_pull_reviews", args: index},
+		}, []string{pull, files, reviews}},
+		direct: []string{pull, files, reviews},
+		holds: func(f *fixture) []string {
+			return slices.Concat([]string{f.pulls[0], pullBody, reviewBody}, f.pullFiles)
+		},
+	}
+}
+
+func prList() read {
+	const request = repoAPI + "/pulls?state=open&page=1&limit=30"
+	return read{
+		name:    "pr_list",
+		title:   "`pr_list`",
+		ours:    call{tool: "pr_list"},
+		gitea:   oneCall("list_pull_requests", args{"state": "open"}, request+"&sort=recentupdate"),
+		forgejo: oneCall("list_repo_pull_requests", args{"limit": 30}, request),
+		direct:  []string{repoAPI + "/issues?state=open&type=pulls&page=1&limit=30"},
+		holds:   func(f *fixture) []string { return f.pulls },
+		targets: []target{closeToDirect},
+	}
+}
+
+func prDiff() read {
+	request := pullAPI() + ".diff"
+	return read{
+		name:    "pr_files_diff",
+		title:   "`pr_files_diff`",
+		ours:    call{tool: "pr_files_diff", args: args{"number": pullNumber}},
+		gitea:   oneCall("pull_request_read", args{"method": "get_diff", "index": pullNumber}, request),
+		forgejo: oneCall("get_pull_request_diff", args{"index": pullNumber}, request),
+		direct:  []string{request},
+		holds:   func(f *fixture) []string { return slices.Concat(f.pullFiles, f.pullLines) },
+		targets: []target{closeToDirect},
+	}
+}
