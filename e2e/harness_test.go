@@ -4,10 +4,13 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"gitea-mcp/internal/forgetest"
@@ -24,7 +27,16 @@ func (s settings) with(more settings) settings {
 	return merged
 }
 
+// watchSources makes go test's cache notice a change in the product, which no
+// test here imports. The cache sees only files opened while a test runs.
+var watchSources = sync.OnceFunc(func() {
+	for _, dir := range []string{"../cmd", "../chassis", "../internal", "../demo"} {
+		_ = filepath.WalkDir(dir, func(string, fs.DirEntry, error) error { return nil }) // never fails
+	}
+})
+
 func (s settings) environ() []string {
+	watchSources()
 	defaults := settings{
 		"PATH":                    os.Getenv("PATH"),
 		"GORACE":                  "atexit_sleep_ms=0",
