@@ -161,3 +161,15 @@ func eventually(t testing.TB, what string, done func() bool) {
 		t.Fatal(err)
 	}
 }
+
+// mustRun returns the standard output of a program that has to succeed.
+func mustRun(t testing.TB, cmd *exec.Cmd) string {
+	t.Helper()
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil || raced(stderr.String()) {
+		t.Fatalf("%s: %v\n%s%s", cmd, err, out, &stderr)
+	}
+	return string(out)
+}

@@ -90,7 +90,11 @@ func runTests(m *testing.M) error {
 	binary = filepath.Join(dir, "gitea-mcp")
 
 	var setUp errgroup.Group
-	setUp.Go(func() error { return buildBinary(binary) })
+	setUp.Go(func() error {
+		build := goBuild("../cmd/gitea-mcp", binary)
+		build.Stderr = os.Stderr
+		return build.Run()
+	})
 	setUp.Go(func() (err error) {
 		site, err = forgetest.Start(context.Background())
 		return err
@@ -106,13 +110,9 @@ func runTests(m *testing.M) error {
 	return nil
 }
 
-// buildBinary builds with the race detector if the tests have it.
-func buildBinary(path string) error {
+// goBuild builds with the race detector if the tests have it.
+func goBuild(pkg, path string) *exec.Cmd {
 	info, _ := debug.ReadBuildInfo()
 	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-	build := exec.Command("go", "build", fmt.Sprint("-race=", race), "-buildvcs=false", "-ldflags=-w", "-o", path, "../cmd/gitea-mcp")
-	if out, err := build.CombinedOutput(); err != nil {
-		return fmt.Errorf("build gitea-mcp: %w\n%s", err, out)
-	}
-	return nil
+	return exec.Command("go", "build", fmt.Sprint("-race=", race), "-buildvcs=false", "-ldflags=-w", "-o", path, pkg)
 }

@@ -1,0 +1,87 @@
+version: "2"
+
+run:
+  allow-serial-runners: true
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - misspell
+    - modernize
+    - revive
+    - unconvert
+    - unparam
+  exclusions:
+    presets: [std-error-handling]
+  settings:
+    # Imports run one way: server, tools, toolkit, then gate and change,
+    # snapshot, forge, policy. Each rule lists what its packages may take from
+    # this module; other modules are not restricted.
+    depguard:
+      rules:
+        chassis:
+          list-mode: lax
+          files: ["**/chassis/**"]
+          allow: [gitea-mcp/chassis]
+          deny: &ours
+            - pkg: gitea-mcp/
+              desc: imports point one way, see .golangci.yml
+        policy:
+          list-mode: lax
+          files: ["**/internal/policy/**", "!$test"]
+          deny: *ours
+        forge:
+          list-mode: lax
+          files: ["**/internal/forge/**", "!$test"]
+          allow: [gitea-mcp/internal/policy]
+          deny: *ours
+        snapshot:
+          list-mode: lax
+          files: ["**/internal/snapshot/**", "!$test"]
+          allow: [gitea-mcp/internal/forge, gitea-mcp/internal/policy]
+          deny: *ours
+        gate-and-change:
+          list-mode: lax
+          files: ["**/internal/gate/**", "**/internal/change/**", "!$test"]
+          allow: [gitea-mcp/internal/snapshot, gitea-mcp/internal/forge, gitea-mcp/internal/policy]
+          deny: *ours
+        toolkit:
+          list-mode: lax
+          files: ["**/internal/toolkit/**", "!$test"]
+          allow:
+            - gitea-mcp/internal/gate
+            - gitea-mcp/internal/change
+            - gitea-mcp/internal/snapshot
+            - gitea-mcp/internal/forge
+            - gitea-mcp/internal/policy
+          deny: *ours
+        tools:
+          list-mode: lax
+          files: ["**/internal/tools/**", "!$test"]
+          allow:
+            - gitea-mcp/internal/tools
+            - gitea-mcp/internal/toolkit
+            - gitea-mcp/internal/gate
+            - gitea-mcp/internal/change
+            - gitea-mcp/internal/snapshot
+            - gitea-mcp/internal/forge
+            - gitea-mcp/internal/policy
+          deny: *ours
+        product:
+          list-mode: lax
+          files: ["**/cmd/**", "**/internal/**", "!$test"]
+          deny:
+            - pkg: gitea-mcp/internal/forgetest
+              desc: it is for tests, the benchmark and the demo
