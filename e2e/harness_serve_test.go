@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"maps"
 	"net/http"
 	"os/exec"
 	"strconv"
@@ -137,8 +138,6 @@ type headerTransport http.Header
 
 func (h headerTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 	r = r.Clone(r.Context())
-	for name, values := range h {
-		r.Header[name] = values
-	}
+	maps.Copy(r.Header, http.Header(h))
 	return http.DefaultTransport.RoundTrip(r)
 }
