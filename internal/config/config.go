@@ -1,0 +1,57 @@
+// Package config holds the settings of gitea-mcp. Each is a flag and an
+// environment variable, declared once in [Settings] and validated once by
+// [Settings.Load]. An error names the setting and the cure, and never a secret.
+package config
+
+import (
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/alecthomas/kong"
+)
+
+// Settings is embedded in a kong command line. The tag "vars" lists a setting's
+// environment variables, of which the first with a value counts. Its help text
+// is also the cure for a value that does not parse.
+type Settings struct {
+	URL       string        `group:"Forge" vars:"GITEA_BASE_URL,GITEA_HOST,FORGEJO_URL" placeholder:"URL" help:"Address of the Gitea or Forgejo, such as https://git.example.com."`
+	Token     Secret        `group:"Forge" vars:"GITEA_MCP_DEFAULT_TOKEN,GITEA_ACCESS_TOKEN,FORGEJO_ACCESS_TOKEN" placeholder:"TOKEN" help:"The service token: an access token of the forge."`
+	TokenFile string        `group:"Forge" vars:"GITEA_MCP_DEFAULT_TOKEN_FILE,GITEA_ACCESS_TOKEN_FILE,FORGEJO_ACCESS_TOKEN_FILE" placeholder:"PATH" help:"File that holds the service token."`
+	Timeout   time.Duration `group:"Forge" vars:"GITEA_MCP_TIMEOUT" default:"30s" help:"Time for one request to the forge, with its unit: 30s, 2m."`
+	CacheMB   *int          `group:"Forge" vars:"GITEA_MCP_CACHE_MB" name:"cache-mb" placeholder:"512" help:"Memory for repository contents, as a whole number of MB. By default at most a third of a container's limit."`
+
+	AllowedOwners List `group:"Reach" vars:"GITEA_MCP_ALLOWED_OWNERS" placeholder:"NAME" help:"Users and organisations in reach, or * for all. Required by serve; otherwise all."`
+	ReadOnly      bool `group:"Reach" vars:"GITEA_MCP_READ_ONLY" help:"Switch off every tool that writes: true or false."`
+	Toolsets      List `group:"Reach" vars:"GITEA_MCP_TOOLSETS" default:"default" help:"Presets, toolsets and single tools to offer; -name takes one out."`
+
+	Bind            string   `group:"HTTP (serve)" vars:"GITEA_MCP_BIND" placeholder:"127.0.0.1" help:"Address to listen on. By default all interfaces in a Kubernetes pod."`
+	Port            uint16   `group:"HTTP (serve)" vars:"GITEA_MCP_PORT" default:"8080" help:"Port to listen on, up to 65535; 0 picks a free one."`
+	StaticToken     Secret   `group:"HTTP (serve)" vars:"GITEA_MCP_STATIC_TOKEN" placeholder:"TOKEN" help:"The bearer that callers present: 16 characters or more."`
+	StaticTokenFile string   `group:"HTTP (serve)" vars:"GITEA_MCP_STATIC_TOKEN_FILE" placeholder:"PATH" help:"File that holds the static token."`
+	ResourceURL     string   `group:"HTTP (serve)" vars:"MCP_RESOURCE_URL" placeholder:"URL" help:"This server's public address, with or without /mcp."`
+	OriginAllowlist List     `group:"HTTP (serve)" vars:"GITEA_MCP_ORIGIN_ALLOWLIST" placeholder:"ORIGIN" help:"Browser origins to let in, such as https://app.example.com."`
+	TrustedProxies  Networks `group:"HTTP (serve)" vars:"GITEA_MCP_TRUSTED_PROXIES" placeholder:"CIDR" help:"IP addresses or CIDRs, such as 10.0.0.0/8, whose identity and forwarding headers count."`
+
+	Output    Format      `group:"Output" vars:"GITEA_MCP_OUTPUT" default:"text" placeholder:"text" help:"Form of tool results: text or json."`
+	LogFormat Format      `group:"Output" vars:"GITEA_MCP_LOG_FORMAT" default:"text" placeholder:"text" help:"Form of the log: text or json."`
+	LogLevel  *slog.Level `group:"Output" vars:"GITEA_MCP_LOG_LEVEL" placeholder:"info" help:"Least level to log: debug, info, warn or error. The default for call is error."`
+}
+
+// CacheBytes is the memory for repository contents.
+func (s *Settings) CacheBytes() int64 { return int64(*s.CacheMB) << 20 }
+
+// Help is a [kong.HelpValueFormatter] that adds each setting's variable.
+func Help(v *kong.Value) string {
+	if names := variables(v); len(names) > 0 {
+		return v.Help + " ($" + names[0] + ")"
+	}
+	return v.Help
+}
+
+func variables(v *kong.Value) []string {
+	if !v.Tag.Has("vars") {
+		return nil
+	}
+	return strings.Split(v.Tag.Get("vars"), ",")
+}
