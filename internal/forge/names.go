@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	gitea "gitea.dev/sdk"
-	"golang.org/x/sync/errgroup"
+
+	"gitea-mcp/internal/parallel"
 )
 
 // The forge drops a label, milestone or filter that it does not know, and reports success.
@@ -27,21 +28,18 @@ func (l Labels) Named(names []string) ([]*gitea.Label, error) {
 
 // Labels reads the labels of a repository and of its organisation.
 func (c *Client) Labels(ctx context.Context, repo Repo) (l Labels, _ error) {
-	var g errgroup.Group
-	g.Go(func() (err error) {
+	err := parallel.Run(func() (err error) {
 		l.Own, err = List(func(o gitea.ListOptions) ([]*gitea.Label, *gitea.Response, error) {
 			return c.Repositories.ListRepoLabels(ctx, repo.Owner, repo.Name, gitea.ListLabelsOptions{ListOptions: o})
 		}).All()
 		return err
-	})
-	g.Go(func() (err error) {
+	}, func() (err error) {
 		l.Org, err = c.OrgLabels(ctx, repo.Owner)
 		if HasStatus(err, http.StatusNotFound, http.StatusForbidden) { // a user, or a token that may not read organisations
 			return nil
 		}
 		return err
 	})
-	err := g.Wait()
 	return l, err
 }
 

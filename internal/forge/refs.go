@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -179,4 +180,40 @@ func (r *references) UnmarshalJSON(data []byte) error {
 		data = slices.Concat([]byte("["), data, []byte("]"))
 	}
 	return json.Unmarshal(data, (*[]*gitea.Reference)(r))
+}
+
+var badRef = regexp.MustCompile(`[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|^[/.-]|/\.|[/.]$|\.lock(/|$)|^@$`)
+
+// CheckRef refuses a name that git allows for no branch or tag.
+func CheckRef(name string) error {
+	if badRef.MatchString(name) {
+		return fmt.Errorf(`%q is not the name of a branch, tag or commit: git allows no space, "..", or any of ~^:?*[\ in one`, name)
+	}
+	return nil
+}
+
+// Name is the branch, or else the commit's short id.
+func (r Revision) Name() string { return cmp.Or(r.Branch, Short(r.Commit)) }
+
+// Short is as much of an object's id as a result shows. Every argument takes it for the whole.
+func Short(id string) string { return id[:min(len(id), 10)] }
+
+// Abbreviates reports whether prefix, of four digits or more, stands for id.
+func Abbreviates(prefix, id string) bool {
+	prefix = strings.ToLower(strings.TrimSpace(prefix))
+	return len(prefix) >= 4 && strings.HasPrefix(id, prefix)
+}
+
+// ResolveFresh is [Client.Resolve] for a write, which may not rely on a remembered default branch.
+func (c *Client) ResolveFresh(ctx context.Context, repo Repo, ref string) (Revision, error) {
+	if ref == "" || ref == "HEAD" {
+		c.Forget(repo)
+	}
+	return c.Resolve(ctx, repo, ref)
+}
+
+// CreateBranch makes a branch at a revision.
+func (c *Client) CreateBranch(ctx context.Context, at Revision, name string) error {
+	_, _, err := c.Repositories.CreateBranch(ctx, at.Repo.Owner, at.Repo.Name, gitea.CreateBranchOption{BranchName: name, OldRefName: at.Commit})
+	return err
 }

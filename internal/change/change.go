@@ -1,0 +1,135 @@
+// Package change turns a list of edits into one commit, all or nothing, and with no lost update.
+package change
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	gitea "gitea.dev/sdk"
+
+	"gitea-mcp/internal/forge"
+	"gitea-mcp/internal/parallel"
+	"gitea-mcp/internal/snapshot"
+)
+
+const attempts = 4
+
+// A Request is one commit to make.
+type Request struct {
+	Repo       forge.Repo
+	Branch     string
+	Base       string // what a new branch starts from; the default branch if empty
+	Message    string
+	ExpectHead string // the commit that the caller last saw, or a prefix of its id
+	Files      []File
+}
+
+// A Result is the commit that was made. Where the files were already as asked, it is the one found.
+type Result struct {
+	SHA    string   `json:"sha"`
+	Branch string   `json:"branch"`
+	URL    string   `json:"url,omitempty"`
+	Notes  []string `json:"notes,omitempty"`
+}
+
+// A Writer makes commits.
+type Writer struct {
+	forge *forge.Client
+	code  *snapshot.Store
+	turns parallel.Turns[branchKey]
+}
+
+type branchKey struct {
+	repo   forge.Repo
+	branch string
+}
+
+// NewWriter returns a writer that reads through code.
+func NewWriter(f *forge.Client, code *snapshot.Store) *Writer { return &Writer{forge: f, code: code} }
+
+// Commit makes the commit, and the branch if it is new.
+func (w *Writer) Commit(ctx context.Context, r Request) (Result, error) {
+	if err := Check(r.Files); err != nil {
+		return Result{}, err
+	}
+	if r.Message == "" {
+		return Result{}, errors.New("message is empty")
+	}
+	// Of two commits to a branch at once, the forge fails one.
+	done, err := w.turns.Take(ctx, branchKey{r.Repo.Key(), r.Branch})
+	if err != nil {
+		return Result{}, err
+	}
+	defer done()
+
+	from, err := w.start(ctx, r)
+	for attempt := 1; err == nil; attempt++ {
+		var p plan
+		if p, err = w.plan(ctx, r, from); err != nil {
+			break
+		}
+		var result Result
+		if result, err = w.send(ctx, r, from, p); err == nil {
+			return result, nil
+		}
+		if attempt == attempts || !forge.HasStatus(err, http.StatusInternalServerError, http.StatusUnprocessableEntity, http.StatusConflict) {
+			break
+		}
+		// Perhaps another process pushed first. After a refusal the edits can be applied afresh. After
+		// a failure they can only if none of the files has changed, which proves that ours is not there.
+		now, readErr := w.start(ctx, r)
+		if readErr != nil || now.Commit == from.Commit || forge.Unsure(err) && p.touchesAny(from.Changed(now.Tree)) {
+			break
+		}
+		from, err = now, nil
+	}
+	return Result{}, err
+}
+
+// start returns what the commit builds on: the branch, else its base, else nothing in an empty repository.
+func (w *Writer) start(ctx context.Context, r Request) (snapshot.Snapshot, error) {
+	rev, found, err := w.forge.Branch(ctx, r.Repo, r.Branch)
+	if err == nil && !found {
+		rev, err = w.forge.ResolveFresh(ctx, r.Repo, r.Base)
+	}
+	if errors.Is(err, forge.ErrEmpty) {
+		return snapshot.Snapshot{}, nil
+	}
+	if err != nil {
+		return snapshot.Snapshot{}, err
+	}
+	return w.code.At(ctx, rev)
+}
+
+func (w *Writer) send(ctx context.Context, r Request, from snapshot.Snapshot, p plan) (Result, error) {
+	result := Result{SHA: from.Commit, Branch: r.Branch, Notes: p.notes}
+	options := gitea.ChangeFilesOptions{Files: p.operations, Message: r.Message, Branch: r.Branch}
+	isNew := from.Commit != "" && from.Branch != r.Branch
+	made := ""
+	if isNew && (from.Branch == "" || len(p.operations) == 0) { // a commit can branch off only from a branch
+		if err := w.forge.CreateBranch(ctx, from.Revision, r.Branch); err != nil {
+			return Result{}, err
+		}
+		made = fmt.Sprintf("branch %q was made, but nothing was committed: ", r.Branch)
+	} else if isNew {
+		options.Branch, options.NewBranch = from.Branch, r.Branch
+	}
+	if len(p.operations) == 0 {
+		result.Notes = append(result.Notes, "no commit was made: the files are already as asked")
+		return result, nil
+	}
+	reply, _, err := w.forge.Repositories.ChangeFiles(ctx, r.Repo.Owner, r.Repo.Name, options)
+	if err != nil {
+		return Result{}, fmt.Errorf("%s%w", made, err)
+	}
+	result.SHA, result.URL = reply.Commit.SHA, reply.Commit.HTMLURL
+	onTopOf := func(parent *gitea.CommitMeta) bool { return parent != nil && parent.SHA == from.Commit }
+	if r.ExpectHead != "" && !slices.ContainsFunc(reply.Commit.Parents, onTopOf) {
+		result.Notes = append(result.Notes, fmt.Sprintf("someone pushed to %s after expect_head was checked; this commit is on top of theirs", cmp.Or(from.Branch, r.Branch)))
+	}
+	return result, nil
+}
