@@ -1,0 +1,81 @@
+package server
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// streamable is stateless Streamable HTTP. It answers in plain JSON, which any
+// client and proxy can take, unless the call asks for progress.
+func (s *Server) streamable() http.Handler {
+	answering := func(plainJSON bool) http.Handler {
+		return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.mcp }, &mcp.StreamableHTTPOptions{
+			Stateless:                  true,
+			JSONResponse:               plainJSON,
+			MaxRequestBodyBytes:        MaxMessage,
+			DisableLocalhostProtection: true, // checkHost does this, and knows the public name
+		})
+	}
+	plain, stream := answering(true), answering(false)
+
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, err := readBody(w, r)
+		if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+			http.Error(w, fmt.Sprintf("The request is larger than the limit of %d MiB: split it into smaller calls.", MaxMessage>>20),
+				http.StatusRequestEntityTooLarge)
+			return
+		}
+		if err != nil {
+			http.Error(w, "The request's body did not arrive whole: send it again.", http.StatusBadRequest)
+			return
+		}
+
+		handler := plain
+		if takesStream(r.Header) && asksForProgress(body) {
+			handler = stream
+		}
+		r = r.Clone(carrying(r.Context()))
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		r.Header.Set("Accept", "*/*") // the SDK refuses a client that does not name both forms
+		handler.ServeHTTP(w, r)
+	})
+}
+
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	if r.ContentLength > MaxMessage {
+		return nil, &http.MaxBytesError{Limit: MaxMessage}
+	}
+	return io.ReadAll(http.MaxBytesReader(w, r.Body, MaxMessage))
+}
+
+func takesStream(h http.Header) bool {
+	accept := strings.ToLower(strings.Join(h.Values("Accept"), ","))
+	return accept == "" || strings.Contains(accept, "text/event-stream") || strings.Contains(accept, "*/*")
+}
+
+// asksForProgress reports whether a message, or one of a batch, has a progress token.
+func asksForProgress(body []byte) bool {
+	if !bytes.Contains(body, []byte("progressToken")) {
+		return false // spares most requests a second parse
+	}
+	type message struct {
+		Params struct {
+			Meta struct {
+				ProgressToken *json.RawMessage `json:"progressToken"`
+			} `json:"_meta"`
+		} `json:"params"`
+	}
+	batch := make([]message, 1)
+	if json.Unmarshal(body, &batch[0]) != nil && json.Unmarshal(body, &batch) != nil {
+		return false // the SDK will say what is wrong with it
+	}
+	return slices.ContainsFunc(batch, func(m message) bool { return m.Params.Meta.ProgressToken != nil })
+}
