@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/htmlindex"
@@ -57,10 +58,14 @@ func encode(text, encoding string) ([]byte, error) {
 	return e.NewEncoder().Bytes([]byte(text))
 }
 
-// replace makes one edit. A line end in from matches either kind, and those in to become the kind
+// replace makes one edit. A line end in from matches any kind, and those in to become the kind
 // that the file has there. Only an edit that changes nothing but line ends is taken literally.
 func replace(text, from, to string) (string, error) {
-	if lf(from) == lf(to) && from != to && strings.Contains(text, from) {
+	literal := lf(from) == lf(to) && from != to && strings.Contains(text, from)
+	if !literal && strings.Contains(text, "\r") && !strings.Contains(text, "\n") { // its lines end in CR alone
+		from, to, literal = lineEnd.ReplaceAllString(from, "\r"), lineEnd.ReplaceAllString(to, "\r"), true
+	}
+	if literal {
 		at, err := only(text, from)
 		if err != nil {
 			return "", err
@@ -81,11 +86,18 @@ func replace(text, from, to string) (string, error) {
 	}
 	start := advance(text, 0, at)
 	end := advance(text, start, len(from))
-	if endsInCRLF(text, start) {
-		to = strings.ReplaceAll(to, "\n", "\r\n")
-	}
+	replaced, further := lineEnd.FindAllString(text[start:end], -1), lineEndAt(text, end)
+	to = lineEnd.ReplaceAllStringFunc(to, func(string) (kind string) {
+		if len(replaced) == 0 {
+			return further
+		}
+		kind, replaced = replaced[0], replaced[1:]
+		return kind
+	})
 	return text[:start] + to + text[end:], nil
 }
+
+var lineEnd = regexp.MustCompile(`\r?\n`)
 
 func lf(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
 
@@ -99,24 +111,42 @@ func advance(text string, i, n int) int {
 	return i
 }
 
-// endsInCRLF looks at the line that holds i, or at the one before if that has no end.
-func endsInCRLF(text string, i int) bool {
+// lineEndAt is the end of the line that holds i, or of the one before if that has none.
+func lineEndAt(text string, i int) string {
 	end := strings.LastIndexByte(text, '\n')
 	if next := strings.IndexByte(text[i:], '\n'); next >= 0 {
 		end = i + next
 	}
-	return end > 0 && text[end-1] == '\r'
+	if end > 0 && text[end-1] == '\r' {
+		return "\r\n"
+	}
+	return "\n"
 }
 
 // only finds the one place of part in text. Places that overlap count as two.
 func only(text, part string) (int, error) {
 	first, last := strings.Index(text, part), strings.LastIndex(text, part)
-	lineOf := func(i int) int { return strings.Count(text[:i], "\n") + 1 }
 	switch {
+	case part == "":
+		return 0, errors.New("old is empty; to insert, give the text beside the place in both old and new")
 	case first < 0:
-		return 0, errors.New("old is not in the file; it must match exactly, spaces and tabs included")
+		return 0, notFound(text, part)
 	case first != last:
-		return 0, fmt.Errorf("old is in the file more than once (first on line %d, last on line %d); add the lines around it", lineOf(first), lineOf(last))
+		return 0, fmt.Errorf("old is in the file more than once (first on line %d, last on line %d); add the lines around it", lineOf(text, first), lineOf(text, last))
 	}
 	return first, nil
 }
+
+// notFound points to the usual cause, which is indentation.
+func notFound(text, part string) error {
+	if at := strings.Index(unspaced(text), unspaced(part)); at >= 0 && strings.TrimSpace(part) != "" {
+		return fmt.Errorf("old is not in the file; the text from line %d differs from it only in white space", lineOf(unspaced(text), at))
+	}
+	return errors.New("old is not in the file; read it again, and copy the text exactly")
+}
+
+func unspaced(text string) string {
+	return strings.NewReplacer(" ", "", "\t", "", "\r", "", "\u00a0", "").Replace(text)
+}
+
+func lineOf(text string, i int) int { return strings.Count(text[:i], "\n") + 1 }

@@ -55,7 +55,11 @@ func (w *Writer) plan(ctx context.Context, r Request, from snapshot.Snapshot) (p
 			return plan{}, err
 		}
 	}
-	for _, f := range r.Files {
+	return p.all()
+}
+
+func (p *planner) all() (plan, error) {
+	for _, f := range p.files {
 		if err := p.add(f); err != nil {
 			return plan{}, fmt.Errorf("nothing was committed: %q: %w", f.Path, err)
 		}
@@ -96,8 +100,10 @@ func (p *planner) add(f File) error {
 	switch {
 	case exists && old.Mode == snapshot.Dir:
 		return errors.New("it is a folder; name each file")
-	case f.SHA != "" && !forge.Abbreviates(f.SHA, old.ID):
-		return fmt.Errorf("its sha is %s, not %q: it has changed, so read it again", cmp.Or(forge.Short(old.ID), "gone"), f.SHA)
+	case f.SHA != "" && !exists:
+		return errors.New("sha is given, but the branch has no such file; leave sha out to make a new one")
+	case f.SHA != "" && !forge.Abbreviates(f.SHA, old.ID): // naming the right one would invite a blind overwrite
+		return fmt.Errorf("its sha is not %q: it has changed, so read it again", f.SHA)
 	case f.Ref != "":
 		return p.restore(f, old)
 	case !exists && f.Content == nil:

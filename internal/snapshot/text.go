@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"bytes"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
@@ -28,5 +29,8 @@ func Decode(data []byte) (text, encoding string, ok bool) {
 		return "", "", false
 	}
 	decoded, err := decoder.NewDecoder().Bytes(data)
-	return string(decoded), name, err == nil
+	if err != nil || Binary(decoded) {
+		return "", "", false
+	}
+	return strings.ToValidUTF8(string(decoded), "\ufffd"), name, true
 }
