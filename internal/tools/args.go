@@ -1,0 +1,75 @@
+package tools
+
+import (
+	"errors"
+	"slices"
+
+	"gitea-mcp/internal/forge"
+	"gitea-mcp/internal/toolkit"
+)
+
+// The arguments that many tools share.
+
+type repoArgs struct {
+	forge.Repo `json:"repo"`
+}
+
+type listArgs struct {
+	forge.Repo `json:"repo"`
+	toolkit.Paging
+}
+
+type numberArgs struct {
+	forge.Repo `json:"repo"`
+	Number     int64 `json:"number"`
+}
+
+// scope is one repository, or all of an owner's.
+type scope struct {
+	Repo  forge.Repo    `json:"repo,omitempty"`
+	Owner toolkit.Owner `json:"owner,omitempty"`
+}
+
+// wide returns the owner, where the scope is not one repository.
+func (s scope) wide(env toolkit.Env) (owner string, _ error) {
+	only, ok := env.Owners.Only()
+	switch {
+	case s.Repo != forge.Repo{}:
+		return "", nil
+	case s.Owner != "":
+		return string(s.Owner), nil
+	case ok:
+		return only, nil
+	}
+	return "", errors.New("give repo or owner")
+}
+
+type numbersArgs struct {
+	forge.Repo `json:"repo"`
+	Number     int64   `json:"number,omitempty"`
+	Numbers    []int64 `json:"numbers,omitempty" max:"50"`
+}
+
+func (a numbersArgs) numbers() ([]int64, error) { return oneOrMany("number", a.Number, a.Numbers) }
+
+// oneOrMany joins an argument and its plural, without repeats.
+func oneOrMany[T comparable](name string, one T, many []T) (all []T, _ error) {
+	var none T
+	for _, item := range append([]T{one}, many...) {
+		if item != none && !slices.Contains(all, item) {
+			all = append(all, item)
+		}
+	}
+	if len(all) == 0 {
+		return nil, errors.New("give " + name + " or " + name + "s")
+	}
+	return all, nil
+}
+
+// optional converts an argument that may be absent.
+func optional[S ~string](s *S) *string {
+	if s == nil {
+		return nil
+	}
+	return new(string(*s))
+}

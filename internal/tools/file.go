@@ -1,0 +1,185 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/http"
+	"reflect"
+	"slices"
+	"strings"
+
+	"gitea-mcp/internal/change"
+	"gitea-mcp/internal/forge"
+	"gitea-mcp/internal/snapshot"
+	"gitea-mcp/internal/toolkit"
+)
+
+const maxImage = 1 << 20
+
+type fileReadArgs struct {
+	forge.Repo `json:"repo"`
+	Path       toolkit.Path   `json:"path,omitempty"`
+	Paths      []toolkit.Path `json:"paths,omitempty" max:"50"`
+	Ref        toolkit.Ref    `json:"ref,omitempty"`
+	StartLine  int            `json:"start_line,omitempty"`
+	EndLine    int            `json:"end_line,omitempty"`
+	Encoding   string         `json:"encoding,omitempty" enum:"text,base64"`
+}
+
+type fileView struct {
+	Path     string         `json:"path"`
+	SHA      string         `json:"sha,omitempty"`
+	Head     string         `json:"head,omitempty"` // the commit, for expect_head
+	Type     string         `json:"type,omitempty"`
+	Encoding string         `json:"encoding,omitempty"`
+	Bytes    int            `json:"bytes,omitempty"`
+	Lines    string         `json:"lines,omitempty"`
+	Error    string         `json:"error,omitempty"`
+	Content  toolkit.Text   `json:"content,omitempty"`
+	Image    *toolkit.Image `json:"-"`
+
+	next int // the first line that did not fit
+}
+
+type fileViews struct {
+	Files []fileView   `json:"files"`
+	More  toolkit.More `json:"-"`
+}
+
+var fileRead = toolkit.Read("file_read", "Read files, whole or by lines.",
+	func(ctx context.Context, env toolkit.Env, in fileReadArgs) (out fileViews, _ error) {
+		paths, err := oneOrMany("path", in.Path, in.Paths)
+		switch {
+		case err != nil:
+			return out, err
+		case in.EndLine > 0 && in.EndLine < in.StartLine:
+			return out, errors.New("end_line is before start_line")
+		case in.Encoding == "base64" && in.StartLine+in.EndLine > 0:
+			return out, errors.New("encoding base64 gives the whole file: leave out start_line and end_line")
+		}
+		snap, err := env.Code.Open(ctx, in.Repo, string(in.Ref))
+		if err != nil {
+			return out, err
+		}
+		entries := forge.Map(paths, func(path toolkit.Path) snapshot.Entry { e, _ := snap.Find(string(path)); return e })
+		contents, err := snap.Read(ctx, slices.DeleteFunc(slices.Clone(entries), func(e snapshot.Entry) bool {
+			return !e.Mode.Regular() && e.Mode != snapshot.Symlink
+		})...)
+		if err != nil {
+			return out, err
+		}
+		var failures []error
+		for i, e := range entries {
+			view, err := in.view(e, contents[e.ID], len(paths) == 1)
+			if e.ID == "" {
+				err = snap.Missing(string(paths[i]))
+			}
+			if err != nil {
+				view, failures = fileView{Path: string(paths[i]), Error: err.Error()}, append(failures, err)
+			}
+			out.Files = append(out.Files, view)
+		}
+		if len(failures) == len(paths) {
+			return out, errors.Join(failures...)
+		}
+		out.Files[0].Head = forge.Short(snap.Commit)
+		if next := out.Files[0].next; next > 0 {
+			out.More = toolkit.Arg("start_line", next)
+		}
+		return out, nil
+	}).Long()
+
+// view shows one entry. One that is read alone ends at the last line that fits in a result.
+func (in fileReadArgs) view(e snapshot.Entry, data []byte, alone bool) (fileView, error) {
+	view := fileView{Path: e.Path, SHA: forge.Short(e.ID), Type: entryRowOf(e).Type}
+	text, encoding, isText := snapshot.Decode(data)
+	switch {
+	case e.Mode == snapshot.Dir:
+		return view, fmt.Errorf("%q is a folder; repo_tree lists it", e.Path)
+	case e.Mode == snapshot.Submodule:
+		view.SHA = e.ID // a commit of another repository
+	case len(data) == 0:
+		view.Type = "empty file"
+	case in.Encoding == "base64":
+		view.Encoding, view.Bytes, view.Content = "base64", len(data), toolkit.Text(base64.StdEncoding.EncodeToString(data))
+	case snapshot.LFSPointer(data):
+		view.Type, view.Content = "Git LFS pointer, not the file itself", toolkit.Text(text)
+	case !isText:
+		view.Type, view.Bytes = "binary (encoding=base64 gives its bytes)", len(data)
+		mime := http.DetectContentType(data)
+		if len(data) <= maxImage && slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mime) {
+			view.Type, view.Image = mime, &toolkit.Image{MIME: mime, Data: data}
+		}
+	default:
+		if encoding != snapshot.UTF8 {
+			view.Encoding = encoding
+		}
+		room := len(text)
+		if alone {
+			room = toolkit.MaxResult - 2000
+		}
+		return view, view.showLines(text, max(in.StartLine, 1), in.EndLine, room)
+	}
+	return view, nil
+}
+
+// showLines takes the lines from first to last (0 for the end) that fit in room, and at least one.
+func (v *fileView) showLines(text string, first, last, room int) error {
+	total := strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
+	if first > total {
+		return fmt.Errorf("start_line: %q has only %d lines", v.Path, total)
+	}
+	last = min(cmp.Or(last, total), total)
+	n, from, to := 0, 0, 0
+	for line := range strings.Lines(text) {
+		if n >= first && to+len(line)-from > room {
+			v.next = n + 1
+			break
+		}
+		if n, to = n+1, to+len(line); n < first {
+			from = to
+		} else if n == last {
+			break
+		}
+	}
+	v.Content, v.Lines = toolkit.Text(text[from:to]), fmt.Sprintf("%d-%d/%d", first, n, total)
+	return nil
+}
+
+type fileWriteArgs struct {
+	forge.Repo `json:"repo"`
+	Branch     toolkit.NewRef  `json:"branch"`
+	Message    toolkit.Message `json:"message"`
+	Base       toolkit.Ref     `json:"base,omitempty"`
+	ExpectHead string          `json:"expect_head,omitempty"`
+	change.File
+	Files []change.File `json:"files,omitempty" max:"500"`
+}
+
+var fileWriteBranch = toolkit.Destroy("file_write_branch",
+	"Commit one file or files to a branch (made from base if new). Each has path and one of: edits (old must match once), "+
+		"content (to overwrite, add its sha), from (move), ref (restore as it is there), delete.", writeFiles)
+
+func writeFiles(ctx context.Context, env toolkit.Env, in fileWriteArgs) (change.Result, error) {
+	if !reflect.ValueOf(in.File).IsZero() {
+		in.Files = append([]change.File{in.File}, in.Files...)
+	}
+	return env.Changes.Commit(ctx, change.Request{
+		Repo: in.Repo, Branch: string(in.Branch), Base: string(in.Base), Message: string(in.Message), ExpectHead: in.ExpectHead, Files: in.Files,
+	})
+}
+
+type fileDeleteArgs struct {
+	forge.Repo `json:"repo"`
+	Branch     toolkit.NewRef  `json:"branch"`
+	Path       string          `json:"path"`
+	Message    toolkit.Message `json:"message"`
+}
+
+var fileDelete = toolkit.Destroy("file_delete", "Delete a file.",
+	func(ctx context.Context, env toolkit.Env, in fileDeleteArgs) (change.Result, error) {
+		return writeFiles(ctx, env, fileWriteArgs{Repo: in.Repo, Branch: in.Branch, Message: in.Message, File: change.File{Path: in.Path, Delete: true}})
+	})

@@ -1,0 +1,180 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	gitea "gitea.dev/sdk"
+
+	"gitea-mcp/internal/forge"
+	"gitea-mcp/internal/parallel"
+	"gitea-mcp/internal/toolkit"
+)
+
+type prListArgs struct {
+	scope
+	State  string         `json:"state,omitempty" enum:"open,closed,all" default:"open"`
+	Labels []toolkit.Name `json:"labels,omitempty"`
+	Author toolkit.Name   `json:"author,omitempty"`
+	Query  string         `json:"query,omitempty"`
+	toolkit.Paging
+}
+
+type issueListArgs struct {
+	prListArgs
+	Milestone toolkit.Name `json:"milestone,omitempty"`
+	Assignee  toolkit.Name `json:"assignee,omitempty"`
+	Since     time.Time    `json:"since,omitzero"`
+}
+
+type issueRow struct {
+	Repo      string   `json:"repo,omitempty"`
+	Number    int64    `json:"number"`
+	Title     string   `json:"title"`
+	State     string   `json:"state,omitempty"`
+	Author    string   `json:"author"`
+	Updated   string   `json:"updated"`
+	Comments  int      `json:"comments,omitempty"`
+	Labels    []string `json:"labels,omitempty"`
+	Assignees []string `json:"assignees,omitempty"`
+}
+
+func issueRowOf(i *gitea.Issue) issueRow {
+	row := issueRow{
+		Number: i.Index, Title: i.Title, State: string(i.State), Author: forge.Login(i.Poster), Updated: toolkit.Day(i.Updated),
+		Comments: i.Comments, Labels: labelNames(i.Labels), Assignees: logins(i.Assignees),
+	}
+	if i.PullRequest != nil && i.PullRequest.HasMerged {
+		row.State = "merged"
+	}
+	return row
+}
+
+var issueList = toolkit.Read("issue_list", "List issues of a repo or an owner, open by default.",
+	func(ctx context.Context, env toolkit.Env, in issueListArgs) (toolkit.List[issueRow], error) {
+		return listIssues(ctx, env, gitea.IssueTypeIssue, in)
+	})
+
+// The forge's own list of pull requests runs git for each row, and has no search.
+var prList = toolkit.Read("pr_list", "List PRs of a repo or an owner, open by default.",
+	func(ctx context.Context, env toolkit.Env, in prListArgs) (toolkit.List[issueRow], error) {
+		return listIssues(ctx, env, gitea.IssueTypePull, issueListArgs{prListArgs: in})
+	})
+
+func listIssues(ctx context.Context, env toolkit.Env, kind gitea.IssueType, in issueListArgs) (toolkit.List[issueRow], error) {
+	owner, err := in.wide(env)
+	if err != nil {
+		return toolkit.List[issueRow]{}, err
+	}
+	f := issueFilter{
+		labels: toolkit.Strings(in.Labels), milestone: string(in.Milestone),
+		author: strings.TrimPrefix(string(in.Author), "@"), assignee: strings.TrimPrefix(string(in.Assignee), "@"),
+	}
+	options := gitea.ListIssueOption{Type: kind, State: gitea.StateType(in.State), KeyWord: in.Query, Since: in.Since, Owner: owner}
+	list, exact := f.across(ctx, env, options), len(f.labels) == 0 && f.milestone+f.author+f.assignee == ""
+	if owner == "" {
+		if list, exact, err = f.within(ctx, env, in.Repo, options); err != nil {
+			return toolkit.List[issueRow]{}, err
+		}
+	}
+	keep := f.keeps
+	if exact {
+		keep = nil
+	}
+	return toolkit.Filtered(in.Paging, list, keep, func(i *gitea.Issue) issueRow {
+		row := issueRowOf(i)
+		if owner != "" {
+			row.Repo = i.Repository.FullName
+		}
+		if in.State == "open" {
+			row.State = ""
+		}
+		return row
+	})
+}
+
+// An issueFilter is the part of a query that the forge may drop without a word.
+type issueFilter struct {
+	labels                      []string
+	milestone, author, assignee string
+}
+
+func (f *issueFilter) keeps(i *gitea.Issue) bool {
+	return !slices.ContainsFunc(f.labels, func(name string) bool { return !containsFold(labelNames(i.Labels), name) }) &&
+		(f.milestone == "" || i.Milestone != nil && strings.EqualFold(i.Milestone.Title, f.milestone)) &&
+		(f.author == "" || strings.EqualFold(forge.Login(i.Poster), f.author)) &&
+		(f.assignee == "" || containsFold(logins(i.Assignees), f.assignee))
+}
+
+// within lists one repository's issues. exact says that the forge applies the whole filter.
+func (f *issueFilter) within(ctx context.Context, env toolkit.Env, repo forge.Repo, options gitea.ListIssueOption) (_ forge.Lister[*gitea.Issue], exact bool, _ error) {
+	options.CreatedBy, options.AssignedBy, exact = f.author, f.assignee, true
+	err := parallel.Run(func() error {
+		if len(f.labels) == 0 {
+			return nil
+		}
+		known, err := env.Forge.Labels(ctx, repo)
+		if err != nil {
+			return err
+		}
+		labels, err := known.Named(f.labels)
+		for _, l := range labels {
+			// The forge cannot filter by an organisation's label, a name with a comma, or one that two share.
+			namesakes := slices.DeleteFunc(known.All(), func(other *gitea.Label) bool { return other.Name != l.Name })
+			if slices.Contains(known.Own, l) && len(namesakes) == 1 && !strings.Contains(l.Name, ",") {
+				options.Labels = append(options.Labels, l.Name)
+			} else {
+				exact = false
+			}
+		}
+		return err
+	}, func() error {
+		if f.milestone == "" {
+			return nil
+		}
+		m, err := env.Forge.Milestone(ctx, repo, f.milestone)
+		if err == nil {
+			options.Milestones = []string{fmt.Sprint(m.ID)}
+		}
+		return err
+	})
+	return func(o gitea.ListOptions) ([]*gitea.Issue, *gitea.Response, error) {
+		options.ListOptions = o
+		return env.Forge.Issues.ListRepoIssues(ctx, repo.Owner, repo.Name, options)
+	}, exact && f.milestone == "", err
+}
+
+// across lists an owner's issues. No route lists all its labels or milestones, so an unknown one
+// shows only in that the forge sends a row without it.
+func (f *issueFilter) across(ctx context.Context, env toolkit.Env, options gitea.ListIssueOption) forge.Lister[*gitea.Issue] {
+	sent := issueFilter{milestone: f.milestone}
+	if f.milestone != "" {
+		options.Milestones = []string{f.milestone}
+	}
+	if len(f.labels) > 0 && !strings.Contains(f.labels[0], ",") {
+		sent.labels, options.Labels = f.labels[:1], f.labels[:1] // several would mean any, not all
+	}
+	return func(o gitea.ListOptions) ([]*gitea.Issue, *gitea.Response, error) {
+		options.ListOptions = o
+		issues, resp, err := env.Forge.Issues.ListIssues(ctx, options)
+		if slices.ContainsFunc(issues, func(i *gitea.Issue) bool { return !sent.keeps(i) }) {
+			return nil, nil, fmt.Errorf("unknown label or milestone in %q: across an owner the letter case counts; label_list names a repository's labels",
+				slices.Concat(options.Labels, options.Milestones))
+		}
+		return slices.DeleteFunc(issues, func(i *gitea.Issue) bool { return !env.Owners.Allows(i.Repository.Owner) }), resp, err
+	}
+}
+
+func containsFold(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
+}
+
+func logins(users []*gitea.User) []string {
+	if len(users) == 0 {
+		return nil
+	}
+	return forge.Map(users, forge.Login)
+}
