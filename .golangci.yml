@@ -38,24 +38,24 @@ linters:
           deny: &ours
             - pkg: gitea-mcp/
               desc: imports point one way, see .golangci.yml
-        policy:
+        policy-and-parallel:
           list-mode: lax
-          files: ["**/internal/policy/**", "!$test"]
+          files: ["**/internal/policy/**", "**/internal/parallel/**", "!$test"]
           deny: *ours
         forge:
           list-mode: lax
           files: ["**/internal/forge/**", "!$test"]
-          allow: [gitea-mcp/internal/policy]
+          allow: [gitea-mcp/internal/policy, gitea-mcp/internal/parallel]
           deny: *ours
         snapshot:
           list-mode: lax
           files: ["**/internal/snapshot/**", "!$test"]
-          allow: [gitea-mcp/internal/forge, gitea-mcp/internal/policy]
+          allow: [gitea-mcp/internal/forge, gitea-mcp/internal/policy, gitea-mcp/internal/parallel]
           deny: *ours
         gate-and-change:
           list-mode: lax
           files: ["**/internal/gate/**", "**/internal/change/**", "!$test"]
-          allow: [gitea-mcp/internal/snapshot, gitea-mcp/internal/forge, gitea-mcp/internal/policy]
+          allow: [gitea-mcp/internal/snapshot, gitea-mcp/internal/forge, gitea-mcp/internal/policy, gitea-mcp/internal/parallel]
           deny: *ours
         toolkit:
           list-mode: lax
@@ -66,6 +66,7 @@ linters:
             - gitea-mcp/internal/snapshot
             - gitea-mcp/internal/forge
             - gitea-mcp/internal/policy
+            - gitea-mcp/internal/parallel
           deny: *ours
         tools:
           list-mode: lax
@@ -78,6 +79,7 @@ linters:
             - gitea-mcp/internal/snapshot
             - gitea-mcp/internal/forge
             - gitea-mcp/internal/policy
+            - gitea-mcp/internal/parallel
           deny: *ours
         product:
           list-mode: lax
