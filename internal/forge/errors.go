@@ -156,7 +156,7 @@ func messageIn(resp *http.Response, body []byte) string {
 	if resp.StatusCode == http.StatusNotFound && (!strings.Contains(message, " ") || bareNotFound.MatchString(message)) {
 		return ""
 	}
-	return fmt.Sprintf("%.500s", message)
+	return message
 }
 
 var (

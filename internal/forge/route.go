@@ -19,6 +19,10 @@ func parseRoute(site, u *url.URL) (route, error) {
 	if !ok || u.Scheme != site.Scheme || u.Host != site.Host {
 		return route{}, errors.New("the address is outside the forge")
 	}
+	// Only an argument that was not escaped can cut the route short, or replace the caller's identity.
+	if query := u.Query(); u.Fragment != "" || slices.ContainsFunc([]string{"sudo", "token", "access_token"}, query.Has) {
+		return route{}, errors.New(`a name may not hold "#", "?" or "&" here`)
+	}
 	path, isAPI := strings.CutPrefix(path, "api/v1/")
 	r := route{isAPI, strings.Split(path, "/")}
 	if slices.ContainsFunc(r.segments, func(s string) bool { return s == "" || s == "." || s == ".." }) {

@@ -187,9 +187,12 @@ func (x exchange) unanswered(cause error) *Error {
 
 // refused describes a reply that is not a success.
 func (x exchange) refused(resp *http.Response, body []byte) *Error {
+	message := messageIn(resp, body)
+	_, credential, _ := strings.Cut(x.Header.Get("Authorization"), " ")
+	message = Redact(strings.NewReplacer(x.token, "***", credential, "***").Replace(message))
 	e := &Error{
 		Status:  resp.StatusCode,
-		Message: Redact(strings.ReplaceAll(messageIn(resp, body), x.token, "***")),
+		Message: fmt.Sprintf("%.500s", message), // cut last: half a secret would not be found
 		Unsure:  !x.reads() && resp.StatusCode >= 500,
 		route:   x.route,
 	}

@@ -20,6 +20,8 @@ type Author struct {
 	Service bool
 }
 
+const footerWords = "Created via git-mcp on behalf of"
+
 var (
 	footerLine  = regexp.MustCompile(`(?im)\n*^[> \t]*[_*]*Created via git-mcp on behalf of @\S+[ \t\r]*$`)
 	trailerLine = regexp.MustCompile(`(?im)\n?^[ \t]*On-behalf-of[ \t]*:.*$`)
@@ -34,13 +36,14 @@ func (a Author) SignBody(body string) (string, error) {
 		return body, nil
 	}
 	body = footerLine.ReplaceAllString(body, "")
-	if imitatesFooter(body) {
+	// What looks like a tag is shown inside a code span, and dropped elsewhere.
+	if imitatesFooter(body) || imitatesFooter(markup.ReplaceAllString(body, "")) {
 		return "", Refusef(`the text imitates this server's footer ("…via git-mcp on behalf of…"); reword it`)
 	}
 	if a.Caller == "" {
 		return body, nil
 	}
-	footer := "_Created via git-mcp on behalf of @" + plainName(a.Caller) + "_"
+	footer := "_" + footerWords + " @" + plainName(a.Caller) + "_"
 	if strings.TrimSpace(body) == "" {
 		return footer, nil
 	}
@@ -79,7 +82,7 @@ func imitatesFooter(body string) bool {
 			return -1
 		}
 		return unicode.ToLower(r)
-	}, norm.NFKC.String(html.UnescapeString(markup.ReplaceAllString(body, ""))))
+	}, norm.NFKC.String(html.UnescapeString(body)))
 	return strings.Contains(letters, "viagitmcponbehalfof")
 }
 

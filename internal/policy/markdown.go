@@ -7,21 +7,22 @@ import (
 	"strings"
 
 	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
 	rawhtml "github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
 	"golang.org/x/net/html"
 )
 
-var (
-	fence    = regexp.MustCompile("(?m)^ {0,3}(`{3,}|~{3,})")
-	mathLine = regexp.MustCompile(`(?m)^ {0,3}\$\$\s*$`)
-)
+var fence = regexp.MustCompile("`{3,}|~{3,}")
 
 // appendVisibly adds the footer as the last paragraph of body, first closing what would swallow it.
 func appendVisibly(body, footer string) (string, bool) {
 	const mostOpen = 8
 	for range mostOpen {
 		signed := body + "\n\n" + footer
-		closer := closerFor(signed)
+		closer := closerFor([]byte(signed))
 		if closer == "" {
 			return signed, true
 		}
@@ -30,55 +31,104 @@ func appendVisibly(body, footer string) (string, bool) {
 	return "", false
 }
 
-// closerFor renders text as a browser would see it, and returns what has to be closed for its
-// last paragraph to stand by itself; "" if nothing.
-func closerFor(text string) string {
+// closerFor follows Markdown through the forge's renderer, its sanitiser and a browser, and returns
+// what has to be closed for the last paragraph to stand by itself; "" if nothing.
+func closerFor(source []byte) string {
+	markdown := goldmark.New(
+		goldmark.WithParserOptions(parser.WithBlockParsers(util.Prioritized(mathBlock{}, 701))),
+		goldmark.WithRendererOptions(rawhtml.WithUnsafe()))
+	doc := markdown.Parser().Parse(text.NewReader(source))
+	switch last := doc.LastChild().(type) {
+	case *ast.FencedCodeBlock:
+		return string(fence.Find(source[last.Pos():]))
+	case *ast.CodeBlock: // the footer is not indented, so this is a mathBlock
+		return "$$"
+	case *ast.HTMLBlock:
+		return map[ast.HTMLBlockType]string{
+			ast.HTMLBlockType1: "</pre>", ast.HTMLBlockType2: "-->", ast.HTMLBlockType3: "?>",
+			ast.HTMLBlockType4: ">", ast.HTMLBlockType5: "]]>",
+		}[last.HTMLBlockType]
+	}
 	var page bytes.Buffer
-	_ = goldmark.New(goldmark.WithRendererOptions(rawhtml.WithUnsafe())).Convert([]byte(text), &page) // a buffer takes every write
-	doc, err := html.Parse(&page)
+	_ = markdown.Renderer().Render(&page, source, doc) // a buffer takes every write
+	if element := openElement(page.String()); element != "" {
+		return "\n" + element // after a blank line, so that it is not part of a paragraph or a quotation
+	}
+	return ""
+}
+
+// openElement returns the end of whatever in a page encloses the footer.
+func openElement(page string) string {
+	doc, err := html.Parse(strings.NewReader(page))
 	if err != nil {
 		return "</div>" // nested too deep to parse
 	}
 	var footer *html.Node
 	for n := range doc.Descendants() {
-		if strings.Contains(n.Data, "Created via git-mcp on behalf of") {
+		if strings.Contains(n.Data, footerWords) {
 			footer = n
 		}
 	}
 	switch {
 	case footer == nil:
-		return `"'>` // inside a tag that never ends
-	case footer.Type == html.CommentNode && strings.HasPrefix(footer.Data, "?"):
-		return "?>"
+		return `<!-- "'> -->` // inside a tag that never ends
 	case footer.Type == html.CommentNode:
 		return "<!-- -->" // a bare "-->" in a paragraph would be escaped
 	}
-	if fences := fence.FindAllStringSubmatch(text, -1); footer.Parent.Data == "code" && len(fences) > 0 {
-		return openFence(fences)
-	}
+	own := []string{"em", "p", "body", "html", ""}
 	for n := range footer.Ancestors() {
-		if n.Type == html.ElementNode && !slices.Contains([]string{"em", "p", "body", "html"}, n.Data) {
+		if n.Data != own[0] {
 			return "</" + n.Data + ">"
 		}
+		own = own[1:]
 	}
-	if len(mathLine.FindAllString(text, -1))%2 == 1 {
-		return "$$" // the forge's own extension
+	if next := footer.Parent.Parent.NextSibling; next != nil && next.Data == "table" { // a browser moves what strays into a table to before it
+		return "</table>"
 	}
-	return ""
+	return openDropped(page)
 }
 
-// openFence returns the code fence that is left open: only as long a run of its own mark closes one.
-func openFence(fences [][]string) string {
-	open := ""
-	for _, f := range fences {
-		if open == "" {
-			open = f[1]
-		} else if strings.HasPrefix(f[1], open) {
-			open = ""
+// openDropped returns the end tag of an element that the forge's sanitiser drops with all up to
+// that tag, even where a browser would have closed it earlier.
+func openDropped(page string) string {
+	dropped := []string{"frame", "frameset", "iframe", "noembed", "noframes", "noscript", "nostyle", "object", "script", "style", "title"}
+	var open []string
+	for tokens := html.NewTokenizer(strings.NewReader(page)); tokens.Next() != html.ErrorToken; {
+		switch token := tokens.Token(); {
+		case !slices.Contains(dropped, token.Data):
+		case token.Type == html.StartTagToken:
+			open = append(open, token.Data)
+		case token.Type == html.EndTagToken && len(open) > 0:
+			open = open[:len(open)-1]
 		}
 	}
-	if open == "" {
-		return "</code>"
+	if len(open) == 0 {
+		return ""
 	}
-	return open
+	return "</" + open[len(open)-1] + ">"
+}
+
+// mathBlock parses the forge's own extension: a formula from "$$" to a line that ends in "$$".
+type mathBlock struct{}
+
+func (mathBlock) Trigger() []byte                             { return []byte("$") }
+func (mathBlock) CanInterruptParagraph() bool                 { return true }
+func (mathBlock) CanAcceptIndentedLine() bool                 { return false }
+func (mathBlock) Close(ast.Node, text.Reader, parser.Context) {}
+
+func (mathBlock) Open(_ ast.Node, r text.Reader, _ parser.Context) (ast.Node, parser.State) {
+	line, _ := r.PeekLine()
+	if rest, ok := bytes.CutPrefix(bytes.TrimSpace(line), []byte("$$")); !ok || bytes.Contains(rest, []byte("$$")) {
+		return nil, parser.NoChildren
+	}
+	return ast.NewCodeBlock(), parser.NoChildren
+}
+
+func (mathBlock) Continue(_ ast.Node, r text.Reader, _ parser.Context) parser.State {
+	line, _ := r.PeekLine()
+	r.AdvanceToEOL()
+	if bytes.HasSuffix(bytes.TrimSpace(line), []byte("$$")) {
+		return parser.Close
+	}
+	return parser.Continue | parser.NoChildren
 }

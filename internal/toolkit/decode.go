@@ -50,9 +50,12 @@ func (c *call) decode(raw json.RawMessage) (in reflect.Value, offset int, _ erro
 		}
 	}
 	if declares(params, "repo") {
-		owner, _ := scalar(args["owner"])
+		var owner Owner
+		if err := d.argument(reflect.ValueOf(&owner).Elem(), Param{Name: "owner"}, args["owner"]); err != nil {
+			return in, 0, err
+		}
 		only, _ := c.env.Owners.Only()
-		d.owner = cmp.Or(strings.TrimSpace(owner), only)
+		d.owner = cmp.Or(string(owner), only)
 		if !declares(params, "owner") {
 			args.take("owner")
 		}
@@ -87,14 +90,16 @@ func (d decoder) object(to reflect.Value, params []Param, args object) error {
 		if p.blank(raw) {
 			raw = nil
 		}
-		if raw == nil && p.Required {
-			return fmt.Errorf("%s is missing or empty; valid arguments: %s", p.Name, valid())
-		}
 		if raw == nil && p.Default != "" {
 			raw = quote(p.Default)
 		}
-		if err := d.argument(to.FieldByIndex(p.index), p, raw); err != nil {
+		field := to.FieldByIndex(p.index)
+		if err := d.argument(field, p, raw); err != nil {
 			return err
+		}
+		// A rule may have trimmed it to nothing, and to the forge an empty branch is the default one.
+		if p.Required && (raw == nil || field.Kind() == reflect.String && field.Len() == 0) {
+			return fmt.Errorf("%s is missing or empty; valid arguments: %s", p.Name, valid())
 		}
 	}
 	return nil
@@ -165,7 +170,7 @@ func (d decoder) list(to reflect.Value, p Param, raw json.RawMessage) error {
 	}
 	to.Set(reflect.MakeSlice(to.Type(), len(items), len(items)))
 	for i, item := range items {
-		if err := d.value(to.Index(i), Param{Fields: p.Fields, Required: true}, item); err != nil {
+		if err := d.value(to.Index(i), Param{Fields: p.Fields, Enum: p.Enum, Required: true}, item); err != nil {
 			return fmt.Errorf("item %d: %w", i+1, err)
 		}
 	}

@@ -27,7 +27,7 @@ func hiddenIn(text string, markdown bool) (found hidden) {
 			byteOrderMark := r == '\ufeff' && i == 0
 			joinsEmoji := r == '\u200d' && unicode.In(last, unicode.So, unicode.Sk, unicode.Variation_Selector)
 			smuggled := unicode.Is(unicode.Variation_Selector, r) && unicode.Is(unicode.Variation_Selector, last)
-			if smuggled || unicode.Is(unicode.Cf, r) && !byteOrderMark && !joinsEmoji {
+			if smuggled || unicode.In(r, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point) && !byteOrderMark && !joinsEmoji {
 				return found | invisibleCharacters
 			}
 		}

@@ -1,6 +1,7 @@
 package toolkit
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strconv"
@@ -110,13 +111,14 @@ func objectSchema(params []Param) *jsonschema.Schema {
 	object := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
 	for _, p := range params {
 		s := &jsonschema.Schema{Type: p.Type, Description: p.Doc}
-		for _, value := range p.Enum {
-			s.Enum = append(s.Enum, value)
-		}
 		if p.Fields != nil {
 			s.Items = objectSchema(p.Fields)
 		} else if p.Type == "array" {
 			s.Items = &jsonschema.Schema{Type: jsonType(p.goType.Elem())}
+		}
+		for _, value := range p.Enum {
+			one := cmp.Or(s.Items, s)
+			one.Enum = append(one.Enum, value)
 		}
 		object.Properties[p.Name] = s
 		object.PropertyOrder = append(object.PropertyOrder, p.Name)

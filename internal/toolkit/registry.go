@@ -84,7 +84,7 @@ type Result struct {
 func (r *Registry) Call(ctx context.Context, name string, args json.RawMessage) Result {
 	tool, ok := r.Lookup(name)
 	if !ok {
-		return Result{Text: fmt.Sprintf("there is no tool %q", name), IsError: true}
+		return Result{Text: fmt.Sprintf("there is no tool %.100q", name), IsError: true}
 	}
 	start, caller := time.Now(), callerIn(ctx)
 	c := call{tool: tool, env: r.env}

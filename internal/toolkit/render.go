@@ -1,6 +1,7 @@
 package toolkit
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strconv"
@@ -9,7 +10,10 @@ import (
 	"unicode/utf8"
 )
 
-const maxCell = 1000
+const (
+	maxCell    = 1000
+	lineBreaks = "\n\r\v\f\u0085\u2028\u2029"
+)
 
 // A page is a result as it is being rendered.
 //
@@ -20,6 +24,7 @@ type page struct {
 	images  []Image
 	hidden  hidden
 	partial bool // what is empty may only lie outside the window
+	midLine bool // the window ends inside a line of text
 }
 
 type line struct {
@@ -99,6 +104,9 @@ func (p *page) table(s *shape, rows reflect.Value) {
 	if rows.Type().Elem().Implements(reflect.TypeFor[Liner]()) {
 		for _, row := range rows.Seq2() {
 			text := row.Interface().(Liner).Line()
+			if strings.ContainsAny(text, lineBreaks) || likeStructure(text) {
+				text = strconv.Quote(text)
+			}
 			p.add(rowLine, strings.Join(p.flag([]string{text}, hiddenIn(text, false)), "\t"))
 		}
 		return
@@ -140,10 +148,14 @@ func Cell(text string) string {
 	breaks := func(r rune) bool {
 		return unicode.IsControl(r) || r == '\u2028' || r == '\u2029' || r == utf8.RuneError
 	}
-	if strings.ContainsFunc(text, breaks) || strings.HasPrefix(text, `"`) || strings.HasPrefix(text, "==") || strings.HasPrefix(text, "more:") {
+	if strings.ContainsFunc(text, breaks) || strings.HasPrefix(text, `"`) || likeStructure(text) {
 		return strconv.Quote(text)
 	}
 	return text
+}
+
+func likeStructure(line string) bool {
+	return strings.HasPrefix(line, "==") || strings.HasPrefix(line, "more:")
 }
 
 // shorten cuts text visibly.
@@ -155,9 +167,12 @@ func shorten(text string, size int) string {
 	return text[:size] + "…(" + strconv.Itoa(len(text)-size) + " more bytes)"
 }
 
+// runeStart moves i back to the start of the character that it lies in, if it lies in one.
 func runeStart(text string, i int) int {
-	for i > 0 && i < len(text) && !utf8.RuneStart(text[i]) {
-		i--
+	for start := i; i < len(text) && start >= 0 && start > i-utf8.UTFMax; start-- {
+		if utf8.RuneStart(text[start]) {
+			return start
+		}
 	}
 	return i
 }
@@ -180,14 +195,17 @@ func (p *page) text(more More) string {
 			continue
 		}
 		write(l.text)
-		if l.kind == textBlock && i == len(p.lines)-1 && startsALine(l.text, "more:") {
+		if l.kind == textBlock && i == len(p.lines)-1 && !p.midLine && startsALine(l.text, "more:") {
 			write(fence, " end")
 		}
+	}
+	if p.midLine {
+		write(fence, " cut inside a line")
 	}
 	if more != "" {
 		write("more: ", string(more))
 	}
-	return b.String()
+	return cmp.Or(b.String(), "the result is empty")
 }
 
 // fence is the shortest run of "=", of three or more, that with a space starts no line of any text.
@@ -200,5 +218,10 @@ func (p *page) fence() string {
 }
 
 func startsALine(text, prefix string) bool {
-	return strings.HasPrefix(text, prefix) || strings.Contains(text, "\n"+prefix) || strings.Contains(text, "\r"+prefix)
+	for _, r := range lineBreaks {
+		if strings.Contains(text, string(r)+prefix) {
+			return true
+		}
+	}
+	return strings.HasPrefix(text, prefix)
 }

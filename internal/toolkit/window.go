@@ -15,7 +15,7 @@ const MaxResult = 48_000
 // present renders as much of a result as fits, from offset on, and says how to reach the rest.
 func present(s *shape, whole reflect.Value, offset int, asJSON bool) (Result, error) {
 	for size := MaxResult - 500; ; {
-		w := window{from: offset, to: offset + size}
+		w := window{from: offset, to: offset + size, shorten: asJSON}
 		v := reflect.New(whole.Type()).Elem()
 		v.Set(whole)
 		if !w.clip(s, v) && offset > 0 {
@@ -30,7 +30,7 @@ func present(s *shape, whole reflect.Value, offset int, asJSON bool) (Result, er
 		} else if more != "" && offset > 0 {
 			more += " offset=0"
 		}
-		p := page{partial: w.cut || offset > 0}
+		p := page{partial: w.cut || offset > 0, midLine: w.midLine}
 		p.record(s, v, "")
 		text := p.text(more)
 		if asJSON {
@@ -43,7 +43,7 @@ func present(s *shape, whole reflect.Value, offset int, asJSON bool) (Result, er
 		if n <= MaxResult || size < maxCell {
 			return Result{Text: text, Images: p.images}, nil
 		}
-		size = size * (MaxResult * 95 / 100) / n
+		size = max(size*(MaxResult*95/100)/n, utf8.UTFMax) // a window always moves on
 	}
 }
 
@@ -53,6 +53,8 @@ type window struct {
 	from, to int
 	at       int
 	cut      bool // something lies past to
+	midLine  bool // the cut is inside a line of text
+	shorten  bool // long cells are cut here, since no [Cell] will
 }
 
 // clip takes out of the struct v whatever lies outside the window, and reports whether anything is
@@ -62,6 +64,9 @@ func (w *window) clip(s *shape, v reflect.Value) (shown bool) {
 	w.at++
 	for _, f := range s.cells {
 		w.at += min(len(f.cell(v)), maxCell) + 1
+		if cell := v.FieldByIndex(f.Index); w.shorten && cell.Kind() == reflect.String {
+			cell.SetString(shorten(cell.String(), maxCell))
+		}
 	}
 	for _, f := range s.texts {
 		text := v.FieldByIndex(f.Index)
@@ -123,7 +128,7 @@ func (w *window) clipText(text string) string {
 	if end := strings.LastIndexByte(text[from:to], '\n') + from + 1; end > from && to-end < maxCell {
 		to = end
 	}
-	w.cut, w.to = true, start+to
+	w.cut, w.to, w.midLine = true, start+to, to > from && text[to-1] != '\n'
 	return text[from:to]
 }
 
