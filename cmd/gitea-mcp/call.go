@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -32,7 +31,7 @@ Examples:
   gitea-mcp call file_write_branch - < change.json`
 }
 
-func (c callCommand) Run(ctx context.Context, st starter) error {
+func (c callCommand) Run(st starter) error {
 	a, err := st.start(config.Act, slog.LevelError)
 	if err != nil {
 		return err
@@ -45,7 +44,7 @@ func (c callCommand) Run(ctx context.Context, st starter) error {
 		return err
 	}
 
-	res := a.tools.Call(a.asOperator(ctx), c.Tool, args)
+	res := a.tools.Call(a.asOperator(untilSignal()), c.Tool, args)
 	text := strings.TrimSuffix(res.Text, "\n")
 	if res.IsError {
 		return errors.New(text)

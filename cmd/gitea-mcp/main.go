@@ -64,11 +64,13 @@ func run(args []string) error {
 	if err != nil {
 		return fmt.Errorf("%w (see gitea-mcp --help)", err)
 	}
-
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-
-	cli.BindTo(ctx, (*context.Context)(nil))
 	return cli.Run(starter{cli, &line.Settings})
+}
+
+// untilSignal returns a context that Ctrl-C or SIGTERM ends. A second signal
+// ends the process at once.
+func untilSignal() context.Context {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx
 }

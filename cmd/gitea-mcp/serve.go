@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"log/slog"
 	"net"
@@ -28,7 +27,7 @@ Example:
   gitea-mcp serve --url https://git.example.com --token-file token.txt --allowed-owners acme`
 }
 
-func (serveCommand) Run(ctx context.Context, st starter) error {
+func (serveCommand) Run(st starter) error {
 	a, err := st.start(config.Serve, slog.LevelInfo)
 	if err != nil {
 		return err
@@ -47,6 +46,7 @@ func (serveCommand) Run(ctx context.Context, st starter) error {
 		Guard: guard, ServiceToken: s.Token.Reveal, Origins: s.OriginAllowlist, PublicURL: s.ResourceURL,
 	})
 
+	ctx := untilSignal()
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(s.Bind, strconv.Itoa(int(s.Port))))
 	if err != nil {
 		return fmt.Errorf("%w: choose another GITEA_MCP_PORT (--port) or GITEA_MCP_BIND (--bind)", err)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"log/slog"
 	"os"
 
@@ -18,10 +17,10 @@ Example:
   claude mcp add gitea -e GITEA_MCP_DEFAULT_TOKEN=... -- gitea-mcp stdio --url https://git.example.com`
 }
 
-func (stdioCommand) Run(ctx context.Context, st starter) error {
+func (stdioCommand) Run(st starter) error {
 	a, err := st.start(config.Act, slog.LevelInfo)
 	if err != nil {
 		return err
 	}
-	return a.server().ServeStdio(a.asOperator(ctx), os.Stdin, os.Stdout)
+	return a.server().ServeStdio(a.asOperator(untilSignal()), os.Stdin, os.Stdout)
 }

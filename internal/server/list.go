@@ -1,6 +1,8 @@
 package server
 
 import (
+	"encoding/json"
+
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -12,7 +14,7 @@ import (
 // that say nothing.
 type toolList struct {
 	*mcp.ListToolsResult
-	Tools []listedTool `json:"tools"`
+	Tools json.RawMessage `json:"tools"`
 }
 
 type listedTool struct {
@@ -27,10 +29,10 @@ type hints struct {
 	Destructive bool `json:"destructiveHint"`
 }
 
-func listed(tools []toolkit.Tool) []listedTool {
+func encodeList(tools []toolkit.Tool) (json.RawMessage, error) {
 	list := make([]listedTool, len(tools))
 	for i, t := range tools {
 		list[i] = listedTool{t.Name, t.Description, t.Schema(), hints{t.ReadOnly, t.Destructive}}
 	}
-	return list
+	return json.Marshal(list)
 }

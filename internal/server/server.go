@@ -4,6 +4,8 @@ package server
 
 import (
 	"context"
+	"encoding/json"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -24,12 +26,13 @@ type Options struct {
 type Server struct {
 	mcp   *mcp.Server
 	tools *toolkit.Registry
-	list  []listedTool
+	list  func() (json.RawMessage, error) // encoded once, on first use
 }
 
 // New returns a Server. It makes no request.
 func New(opts Options) *Server {
-	s := &Server{tools: opts.Tools, list: listed(opts.Tools.Tools())}
+	s := &Server{tools: opts.Tools}
+	s.list = sync.OnceValues(func() (json.RawMessage, error) { return encodeList(s.tools.Tools()) })
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "gitea-mcp", Version: opts.Version}, &mcp.ServerOptions{
 		Instructions: opts.Instructions,
 		// The list never changes. With listChanged, clients would hold a stream open to hear of it.
@@ -53,7 +56,8 @@ func (s *Server) serveTools(next mcp.MethodHandler) mcp.MethodHandler {
 		}
 		res, err := next(ctx, method, req)
 		if empty, ok := res.(*mcp.ListToolsResult); ok && err == nil {
-			return toolList{empty, s.list}, nil
+			list, err := s.list()
+			return toolList{empty, list}, err
 		}
 		return res, err
 	}
