@@ -26,7 +26,7 @@ func prGet() read {
 			{tool: "list_pull_request_files", args: index},
 			{tool: "list_pull_reviews", args: index},
 		}, []string{pull, files, reviews}},
-		direct: []string{pull, files, reviews},
+		direct: []string{pull, pull + ".diff", reviews},
 		holds: func(f *fixture) []string {
 			return slices.Concat([]string{f.pulls[0], pullBody, reviewBody}, f.pullFiles)
 		},

@@ -32,11 +32,11 @@ func (r *report) table(rows [][]string) {
 	escape := strings.NewReplacer("|", `\|`, "\n", " ")
 	var lines []string
 	for i, row := range rows {
-		line := "|"
+		var cells []string
 		for _, cell := range row {
-			line += " " + escape.Replace(cell) + " |"
+			cells = append(cells, escape.Replace(cell))
 		}
-		lines = append(lines, line)
+		lines = append(lines, "| "+strings.Join(cells, " | ")+" |")
 		if i == 0 {
 			lines = append(lines, "|"+strings.Repeat("---|", len(row)))
 		}

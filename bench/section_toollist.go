@@ -30,7 +30,7 @@ func measureToolList(ctx context.Context, r *rig, rep *report) error {
 		lists = append(lists, list{program: p})
 	}
 
-	rows := [][]string{{"", "tools", "for the model", "on the wire", "server instructions"}}
+	rows := [][]string{{"", "tools", "tokens", "of which definitions", "server instructions"}}
 	for _, l := range lists {
 		tools, instructions, err := listTools(ctx, l.program)
 		if err != nil {
@@ -40,7 +40,7 @@ func measureToolList(ctx context.Context, r *rig, rep *report) error {
 		for _, t := range tools {
 			definitions = append(definitions, definition{t.Name, t.Description, t.InputSchema})
 		}
-		forModel, err := json.Marshal(definitions)
+		defined, err := json.Marshal(definitions)
 		if err != nil {
 			return err
 		}
@@ -48,18 +48,18 @@ func measureToolList(ctx context.Context, r *rig, rep *report) error {
 		if err != nil {
 			return err
 		}
-		size := r.tokens(string(forModel))
+		size := r.tokens(string(onWire))
 		rows = append(rows, []string{
 			l.program.label, strconv.Itoa(len(tools)),
-			strconv.Itoa(size), strconv.Itoa(r.tokens(string(onWire))), strconv.Itoa(r.tokens(instructions)),
+			strconv.Itoa(size), strconv.Itoa(r.tokens(string(defined))), strconv.Itoa(r.tokens(instructions)),
 		})
 		if l.budget > 0 {
 			rep.verdicts = append(rep.verdicts, verdict{
-				"tool list, " + l.program.label, fmt.Sprintf("at most %d tokens for the model", l.budget), strconv.Itoa(size), size <= l.budget,
+				"tool list, " + l.program.label, fmt.Sprintf("at most %d tokens", l.budget), strconv.Itoa(size), size <= l.budget,
 			})
 		}
 	}
-	rep.paragraph("Tokens of compact JSON. *For the model* is names, descriptions and input schemas; *on the wire* adds annotations and every other field.")
+	rep.paragraph("The whole answer to `tools/list`, as compact JSON. Definitions are names, descriptions and input schemas, without annotations.")
 	rep.table(rows)
 	return nil
 }
