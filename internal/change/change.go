@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	gitea "gitea.dev/sdk"
 
@@ -32,6 +33,7 @@ type Request struct {
 type Result struct {
 	SHA    string   `json:"sha"`
 	Branch string   `json:"branch"`
+	Base   string   `json:"new_branch_from,omitempty"`
 	URL    string   `json:"url,omitempty"`
 	Notes  []string `json:"notes,omitempty"`
 }
@@ -109,6 +111,9 @@ func (w *Writer) send(ctx context.Context, r Request, from snapshot.Snapshot, p 
 	result := Result{SHA: from.Commit, Branch: r.Branch, Notes: p.notes}
 	options := gitea.ChangeFilesOptions{Files: p.operations, Message: r.Message, Branch: r.Branch}
 	isNew := from.Commit != "" && from.Branch != r.Branch
+	if isNew {
+		result.Base = from.Name()
+	}
 	made := ""
 	if isNew && (from.Branch == "" || len(p.operations) == 0) { // a commit can branch off only from a branch
 		if err := w.forge.CreateBranch(ctx, from.Revision, r.Branch); err != nil {
@@ -116,6 +121,9 @@ func (w *Writer) send(ctx context.Context, r Request, from snapshot.Snapshot, p 
 		}
 		made = fmt.Sprintf("branch %q was made, but nothing was committed: ", r.Branch)
 	} else if isNew {
+		if err := w.forge.CheckNewBranch(ctx, r.Repo, r.Branch); err != nil {
+			return Result{}, err
+		}
 		options.Branch, options.NewBranch = from.Branch, r.Branch
 	}
 	if len(p.operations) == 0 {
@@ -123,6 +131,9 @@ func (w *Writer) send(ctx context.Context, r Request, from snapshot.Snapshot, p 
 		return result, nil
 	}
 	reply, _, err := w.forge.Repositories.ChangeFiles(ctx, r.Repo.Owner, r.Repo.Name, options)
+	if e, ok := errors.AsType[*forge.Error](err); ok && strings.HasPrefix(e.Message, "user cannot commit") {
+		err = fmt.Errorf("this account may not commit to branch %q, which is protected; commit to a new branch, then pr_create", r.Branch)
+	}
 	if err != nil {
 		return Result{}, fmt.Errorf("%s%w", made, err)
 	}

@@ -64,13 +64,7 @@ func (p *planner) all() (plan, error) {
 			return plan{}, fmt.Errorf("nothing was committed: %q: %w", f.Path, err)
 		}
 	}
-	// A file can take a folder's place, or a folder a file's, only once that is gone.
-	slices.SortStableFunc(p.operations, func(a, b *gitea.ChangeFileOperation) int { return order(a) - order(b) })
 	return p.plan, nil
-}
-
-func order(op *gitea.ChangeFileOperation) int {
-	return slices.Index([]string{"delete", "rename", "update", "create"}, op.Operation)
 }
 
 // read gives the planner the files at paths as they are at ref, or in from if there is no ref.
@@ -94,9 +88,6 @@ func (w *Writer) read(ctx context.Context, p *planner, repo forge.Repo, ref stri
 
 func (p *planner) add(f File) error {
 	old, exists := p.trees[""].Find(cmp.Or(f.From, f.Path))
-	if old.Mode == snapshot.Dir && f.Content != nil && p.removesAll(old.Path) {
-		old, exists = snapshot.Entry{}, false
-	}
 	switch {
 	case exists && old.Mode == snapshot.Dir:
 		return errors.New("it is a folder; name each file")
@@ -174,29 +165,31 @@ func (p *planner) write(path string, old snapshot.Entry, data []byte) error {
 	return p.put(op)
 }
 
-// put adds an operation that makes a new path. Git would silently drop whatever is in its way.
+// put adds an operation that makes a new path. The forge checks each against the parent commit
+// alone: it refuses a place that another operation frees, and drops a file that another makes there.
 func (p *planner) put(op *gitea.ChangeFileOperation) error {
-	if e, taken := p.trees[""].Find(op.Path); taken && (e.Mode != snapshot.Dir || !p.removesAll(op.Path)) {
-		return fmt.Errorf("a %s is already there", e.Mode)
+	const cure = "to take its place, remove it in an earlier commit"
+	if e, taken := p.trees[""].Find(op.Path); taken {
+		return fmt.Errorf("a %s is already there; %s", kind(e), cure)
 	}
 	if strings.Contains(op.Path, `\`) {
 		return errors.New(`separate folders with "/": a backslash would become part of the file's name`)
 	}
 	for dir := path.Dir(op.Path); dir != "."; dir = path.Dir(dir) {
-		e, found := p.trees[""].Find(dir)
-		written := slices.ContainsFunc(p.files, func(f File) bool { return f.Path == dir && !f.Delete })
-		if written || found && e.Mode != snapshot.Dir && !p.removes(dir) {
-			return fmt.Errorf("%q is a %s, not a folder", dir, e.Mode)
+		if e, found := p.trees[""].Find(dir); found && e.Mode != snapshot.Dir {
+			return fmt.Errorf("%q is a %s, not a folder; %s", dir, kind(e), cure)
+		}
+		if slices.ContainsFunc(p.files, func(f File) bool { return f.Path == dir }) {
+			return fmt.Errorf("%q is a file in this commit, not a folder", dir)
 		}
 	}
 	p.operations = append(p.operations, op)
 	return nil
 }
 
-func (p *planner) removes(path string) bool {
-	return slices.ContainsFunc(p.files, func(f File) bool { return f.From == path || f.Path == path && f.Delete })
-}
-
-func (p *planner) removesAll(dir string) bool {
-	return !slices.ContainsFunc(p.trees[""].Under(dir), func(e snapshot.Entry) bool { return e.Mode != snapshot.Dir && !p.removes(e.Path) })
+func kind(e snapshot.Entry) snapshot.Mode {
+	if e.Mode.Regular() {
+		return snapshot.File
+	}
+	return e.Mode
 }

@@ -66,10 +66,8 @@ func TestFilesBecomeOperationsThatNameTheirBlob(t *testing.T) {
 		{`{"path":"n","from":"a"}`, "rename a n"},
 		{`{"path":"n","from":"a","edits":[{"old":"a","new":"x"}]}`, "update a n x"},
 		{`{"path":"link","delete":true}`, "delete link"},
-		{`{"path":"a","ref":"v1"},{"path":"b","ref":"v1"}`, "delete b; update a then"},
+		{`{"path":"a","ref":"v1"},{"path":"b","ref":"v1"}`, "update a then; delete b"},
 		{`{"path":"gone","ref":"v1"}`, `create gone then; "gone" has its contents at v1 but not its mode (executable), which the forge's API cannot set`},
-		{`{"path":"a/n","content":"x"},{"path":"a","delete":true}`, "delete a; create a/n x"},
-		{`{"path":"d","content":"x"},{"path":"d/x","delete":true}`, "delete d/x; create d x"},
 	} {
 		if got := planned(t, c[0]); got != c[1] {
 			t.Errorf("%s: got %q, want %q", c[0], got, c[1])
@@ -102,7 +100,7 @@ func TestFilesThatCouldLoseSomethingAreRefused(t *testing.T) {
 		{`{"path":"a/n","content":"x"}`, `"a" is a file`},
 		{`{"path":"module/n","content":"x"}`, `"module" is a submodule`},
 		{`{"path":"n","content":"x"},{"path":"n/m","content":"x"}`, `"n" is a file`},
-		{`{"path":"d","content":"x"},{"path":"d/n","from":"d/x"}`, `not a folder`},
+		{`{"path":"a/n","content":"x"},{"path":"a","delete":true}`, "in an earlier commit"},
 		{`{"path":"n","ref":"v1"}`, "neither on the branch nor at v1"},
 	} {
 		if got := planned(t, c[0]); !strings.Contains(got, c[1]) {

@@ -212,8 +212,45 @@ func (c *Client) ResolveFresh(ctx context.Context, repo Repo, ref string) (Revis
 	return c.Resolve(ctx, repo, ref)
 }
 
+// CheckNewBranch refuses a name that another ref stands in the way of. Asked to commit to such a
+// branch, the forge fails without a word, or makes one that hides a tag.
+func (c *Client) CheckNewBranch(ctx context.Context, repo Repo, name string) error {
+	first, _, _ := strings.Cut(name, "/")
+	refs, err := c.refNames(ctx, repo, "heads/"+first, "tags/"+name)
+	for _, ref := range refs {
+		switch other, isBranch := strings.CutPrefix(ref, "refs/heads/"); {
+		case ref == "refs/tags/"+name:
+			return fmt.Errorf("%q is a tag; give the branch another name, and the tag as base", name)
+		case isBranch && (strings.HasPrefix(name, other+"/") || strings.HasPrefix(other, name+"/")):
+			return fmt.Errorf("git cannot have a branch %q beside the branch %q; choose another name", name, other)
+		}
+	}
+	return err
+}
+
+func (c *Client) refNames(ctx context.Context, repo Repo, prefixes ...string) (names []string, _ error) {
+	for _, prefix := range prefixes {
+		refs, err := c.refs(ctx, repo, prefix)
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, Map(refs, func(r *gitea.Reference) string { return r.Ref })...)
+	}
+	return names, nil
+}
+
 // CreateBranch makes a branch at a revision.
 func (c *Client) CreateBranch(ctx context.Context, at Revision, name string) error {
-	_, _, err := c.Repositories.CreateBranch(ctx, at.Repo.Owner, at.Repo.Name, gitea.CreateBranchOption{BranchName: name, OldRefName: at.Commit})
+	if err := c.CheckNewBranch(ctx, at.Repo, name); err != nil {
+		return err
+	}
+	names, err := c.refNames(ctx, at.Repo, "heads/"+at.Commit, "tags/"+at.Commit)
+	if err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(names, func(ref string) bool { return ref == "refs/heads/"+at.Commit || ref == "refs/tags/"+at.Commit }); i >= 0 {
+		return fmt.Errorf("%s is named like the commit to start from, and the forge would take it instead; delete it first", names[i])
+	}
+	_, _, err = c.Repositories.CreateBranch(ctx, at.Repo.Owner, at.Repo.Name, gitea.CreateBranchOption{BranchName: name, OldRefName: at.Commit})
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
@@ -20,6 +21,7 @@ type FileDiff struct {
 	Binary         bool
 	Added, Deleted int
 	Hunks          string
+	Encoding       string // of the lines that were not UTF-8
 }
 
 // A Diff is shared, and never changed.
@@ -78,7 +80,14 @@ func fileDiff(f *gitdiff.File) FileDiff {
 	for _, h := range f.TextFragments {
 		d.Added += int(h.LinesAdded)
 		d.Deleted += int(h.LinesDeleted)
-		hunks.WriteString(h.String())
+		for line := range strings.Lines(h.String()) { // one by one, since a change may be that of the encoding
+			if !utf8.ValidString(line) {
+				if text, encoding, ok := Decode([]byte(line)); ok {
+					line, d.Encoding = text, encoding
+				}
+			}
+			hunks.WriteString(line)
+		}
 	}
 	d.Hunks = hunks.String()
 	return d

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	gitea "gitea.dev/sdk"
@@ -64,13 +65,30 @@ func (h History) size() (n int) {
 func (s *Store) History(ctx context.Context, rev forge.Revision, r Range) (History, error) {
 	k := keyOf(rev.Repo, "history", fmt.Sprintf("%s %#v", rev.Commit, r))
 	return remember(ctx, s, k, func(ctx context.Context) (History, error) {
-		commits, more, err := forge.List(func(o gitea.ListOptions) ([]*gitea.Commit, *gitea.Response, error) {
+		list := forge.List(func(o gitea.ListOptions) ([]*gitea.Commit, *gitea.Response, error) {
 			return s.forge.Repositories.ListRepoCommits(ctx, rev.Repo.Owner, rev.Repo.Name,
-				gitea.ListCommitOptions{ListOptions: o, SHA: rev.Commit, Path: r.Path, Not: r.Not})
-		}).Page(r.Page, r.Limit)
-		if r.Path != "" && forge.NotFound(err) {
-			return History{}, fmt.Errorf("path %q not found in those commits of %s", r.Path, rev.Repo)
+				gitea.ListCommitOptions{ListOptions: o, SHA: rev.Commit, Path: literal(r.Path), Not: r.Not})
+		})
+		if r.Path == "" {
+			commits, more, err := list.Page(r.Page, r.Limit)
+			return History{forge.Map(commits, commitOf), more}, err
+		}
+		// For a path the forge ignores the limit, and answers 404 where no commit touches it.
+		commits, more, err := list.PageWhere(r.Page, r.Limit, func(*gitea.Commit) bool { return true })
+		switch {
+		case forge.NotFound(err) && r.Not != "":
+			_, err = s.History(ctx, rev, Range{Path: r.Path, Page: 1, Limit: 1})
+		case forge.NotFound(err):
+			err = fmt.Errorf("path %q not found in the history of %s at %s; repo_tree lists the files", r.Path, rev.Repo, rev.Name())
 		}
 		return History{forge.Map(commits, commitOf), more}, err
 	})
+}
+
+// literal keeps git from reading a path such as "pages/[id].tsx" as a pattern.
+func literal(path string) string {
+	if strings.ContainsAny(path, `*?[\:`) {
+		return ":(literal)" + path
+	}
+	return path
 }

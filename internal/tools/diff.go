@@ -35,6 +35,7 @@ func changeRowOf(f snapshot.FileDiff) changeRow {
 
 type diffView struct {
 	changeRow
+	Encoding string       `json:"encoding,omitempty"`
 	NotShown string       `json:"not_shown,omitempty"`
 	Diff     toolkit.Text `json:"diff,omitempty"`
 }
@@ -57,7 +58,7 @@ func diffViews(diff snapshot.Diff, paths []toolkit.Path) ([]diffView, error) {
 	}
 	views := []diffView{}
 	for _, f := range diff {
-		view := diffView{changeRow: changeRowOf(f), Diff: toolkit.Text(f.Hunks)}
+		view := diffView{changeRow: changeRowOf(f), Encoding: f.Encoding, Diff: toolkit.Text(f.Hunks)}
 		switch {
 		case slices.ContainsFunc(paths, func(path toolkit.Path) bool { return within(f, path) }):
 		case len(paths) > 0:

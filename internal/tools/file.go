@@ -17,7 +17,7 @@ import (
 	"gitea-mcp/internal/toolkit"
 )
 
-const maxImage = 1 << 20
+const maxImages = 2 << 20 // bytes, shared evenly by the files of one call
 
 type fileReadArgs struct {
 	forge.Repo `json:"repo"`
@@ -73,7 +73,7 @@ var fileRead = toolkit.Read("file_read", "Read files, whole or by lines.",
 		}
 		var failures []error
 		for i, e := range entries {
-			view, err := in.view(e, contents[e.ID], len(paths) == 1)
+			view, err := in.view(e, contents[e.ID], len(paths))
 			if e.ID == "" {
 				err = snap.Missing(string(paths[i]))
 			}
@@ -92,8 +92,8 @@ var fileRead = toolkit.Read("file_read", "Read files, whole or by lines.",
 		return out, nil
 	}).Long()
 
-// view shows one entry. One that is read alone ends at the last line that fits in a result.
-func (in fileReadArgs) view(e snapshot.Entry, data []byte, alone bool) (fileView, error) {
+// view shows one of the files. One that is read alone ends at the last line that fits in a result.
+func (in fileReadArgs) view(e snapshot.Entry, data []byte, files int) (fileView, error) {
 	view := fileView{Path: e.Path, SHA: forge.Short(e.ID), Type: entryRowOf(e).Type}
 	text, encoding, isText := snapshot.Decode(data)
 	switch {
@@ -110,7 +110,7 @@ func (in fileReadArgs) view(e snapshot.Entry, data []byte, alone bool) (fileView
 	case !isText:
 		view.Type, view.Bytes = "binary (encoding=base64 gives its bytes)", len(data)
 		mime := http.DetectContentType(data)
-		if len(data) <= maxImage && slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mime) {
+		if len(data) <= maxImages/files && slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mime) {
 			view.Type, view.Image = mime, &toolkit.Image{MIME: mime, Data: data}
 		}
 	default:
@@ -118,7 +118,7 @@ func (in fileReadArgs) view(e snapshot.Entry, data []byte, alone bool) (fileView
 			view.Encoding = encoding
 		}
 		room := len(text)
-		if alone {
+		if files == 1 {
 			room = toolkit.MaxResult - 2000
 		}
 		return view, view.showLines(text, max(in.StartLine, 1), in.EndLine, room)
