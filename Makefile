@@ -1,9 +1,10 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+GO_BUILD = CGO_ENABLED=0 go build -trimpath
 
 .PHONY: build test lint demo bench docs
 
 build:
-	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/gitea-mcp ./cmd/gitea-mcp
+	$(GO_BUILD) -ldflags '-s -w -X main.version=$(VERSION)' -o bin/gitea-mcp ./cmd/gitea-mcp
 
 test:
 	go test -race ./...
@@ -11,8 +12,10 @@ test:
 lint:
 	linter=$$(scripts/tool golangci-lint) && "$$linter" run ./...
 
+# Not "go run", which reports Ctrl-C as a failure.
 demo: build
-	@go run ./demo bin/gitea-mcp
+	$(GO_BUILD) -o bin/demo ./demo
+	@bin/demo bin/gitea-mcp
 
 bench:
 	go run ./bench
