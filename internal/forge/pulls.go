@@ -12,7 +12,7 @@ import (
 	"gitea-mcp/internal/parallel"
 )
 
-var draftMark = regexp.MustCompile(`(?i)^(WIP:|\[WIP\])\s*`)
+var draftMark = regexp.MustCompile(`(?i)^((WIP:|\[WIP\])\s*)+`)
 
 // IsDraft reports whether a title marks a pull request as a draft, which is all that the forge goes by.
 func IsDraft(title string) bool { return draftMark.MatchString(title) }
@@ -35,6 +35,24 @@ func (c *Client) Reviews(ctx context.Context, repo Repo, number int64) ([]*gitea
 	}).All()
 	slices.SortFunc(reviews, func(a, b *gitea.PullReview) int { return cmp.Compare(a.ID, b.ID) })
 	return reviews, err
+}
+
+// Awaited names the people and teams who were asked for a review and have given none since.
+// A pull request's own list of requested reviewers also holds everyone who has.
+func Awaited(reviews []*gitea.PullReview) (names []string) {
+	for _, r := range reviews {
+		name := Login(r.Reviewer)
+		if r.ReviewerTeam != nil {
+			name = "team:" + r.ReviewerTeam.Name
+		}
+		if r.State != gitea.ReviewStatePending {
+			names = slices.DeleteFunc(names, func(n string) bool { return n == name })
+		}
+		if r.State == gitea.ReviewStateRequestReview {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // A Thread is the comments on one line, oldest first. The forge has no id for it, so the first comment's serves.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"path"
 	"strconv"
 
@@ -28,7 +29,17 @@ func readComments(ctx context.Context, env toolkit.Env, repo forge.Repo, number 
 	comments, _, err := env.Forge.Issues.ListIssueComments(ctx, repo.Owner, repo.Name, number, gitea.ListIssueCommentOptions{})
 	return forge.Map(comments, func(c *gitea.Comment) commentView {
 		return commentView{c.ID, forge.Login(c.Poster), toolkit.Day(c.Created), toolkit.Prose(c.Body)}
-	}), err
+	}), orNoIssue(ctx, env, repo, number, err)
+}
+
+// orNoIssue tells a missing issue from a failure: the forge's comment routes answer both with 500.
+func orNoIssue(ctx context.Context, env toolkit.Env, repo forge.Repo, number int64, err error) error {
+	if forge.HasStatus(err, http.StatusInternalServerError) {
+		if _, _, missing := env.Forge.Issues.GetIssue(ctx, repo.Owner, repo.Name, number); forge.NotFound(missing) {
+			return missing
+		}
+	}
+	return err
 }
 
 type commentListArgs struct {
@@ -53,7 +64,8 @@ func postComment(ctx context.Context, env toolkit.Env, in commentArgs) (toolkit.
 	if in.Body == "" {
 		return toolkit.Receipt{}, errBlankBody
 	}
-	return in.receipt(env.Forge.Issues.CreateIssueComment(ctx, in.Owner, in.Name, in.Number, gitea.CreateIssueCommentOption{Body: string(in.Body)}))
+	receipt, err := in.receipt(env.Forge.Issues.CreateIssueComment(ctx, in.Owner, in.Name, in.Number, gitea.CreateIssueCommentOption{Body: string(in.Body)}))
+	return receipt, orNoIssue(ctx, env, in.Repo, in.Number, err)
 }
 
 func (in commentArgs) receipt(c *gitea.Comment, _ *gitea.Response, err error) (toolkit.Receipt, error) {

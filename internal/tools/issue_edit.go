@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	gitea "gitea.dev/sdk"
 
@@ -75,6 +76,9 @@ func (in issueEditArgs) rewrites() bool { return in.Title != nil || in.Body != n
 
 func (in issueEditArgs) apply(ctx context.Context, env toolkit.Env, steps *toolkit.Steps, t triage, issue *gitea.Issue) toolkit.Receipt {
 	number := issue.Index
+	if t.set == nil && len(t.add) > 0 {
+		t.kept = slices.Clone(issue.Labels)
+	}
 	steps.Do(t.relabels(), fmt.Sprintf("the labels of #%d", number), func() error { return t.relabel(ctx, env, in.Repo, issue) })
 	steps.Do(in.Comment != "", fmt.Sprintf("the comment on #%d", number), func() error {
 		_, err := postComment(ctx, env, commentArgs{numberArgs{in.Repo, number}, in.Comment})

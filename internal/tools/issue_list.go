@@ -136,33 +136,42 @@ func (f *issueFilter) within(ctx context.Context, env toolkit.Env, repo forge.Re
 			return nil
 		}
 		m, err := env.Forge.Milestone(ctx, repo, f.milestone)
-		if err == nil {
-			options.Milestones = []string{fmt.Sprint(m.ID)}
+		if err == nil && !strings.Contains(m.Title, ",") {
+			options.Milestones = []string{m.Title}
 		}
 		return err
 	})
 	return func(o gitea.ListOptions) ([]*gitea.Issue, *gitea.Response, error) {
 		options.ListOptions = o
-		return env.Forge.Issues.ListRepoIssues(ctx, repo.Owner, repo.Name, options)
-	}, exact && f.milestone == "", err
+		issues, resp, err := env.Forge.Issues.ListRepoIssues(ctx, repo.Owner, repo.Name, options)
+		if people := strings.Fields(f.author + " " + f.assignee); len(people) > 0 && forge.NotFound(err) {
+			err = fmt.Errorf("the forge may know no user %s: %w", strings.Join(people, " or "), err)
+		}
+		return issues, resp, err
+	}, exact && !strings.Contains(f.milestone, ","), err
 }
 
 // across lists an owner's issues. No route lists all its labels or milestones, so an unknown one
 // shows only in that the forge sends a row without it.
 func (f *issueFilter) across(ctx context.Context, env toolkit.Env, options gitea.ListIssueOption) forge.Lister[*gitea.Issue] {
-	sent := issueFilter{milestone: f.milestone}
-	if f.milestone != "" {
-		options.Milestones = []string{f.milestone}
+	var label, milestone issueFilter // as much as is sent
+	if f.milestone != "" && !strings.Contains(f.milestone, ",") {
+		milestone.milestone, options.Milestones = f.milestone, []string{f.milestone}
 	}
 	if len(f.labels) > 0 && !strings.Contains(f.labels[0], ",") {
-		sent.labels, options.Labels = f.labels[:1], f.labels[:1] // several would mean any, not all
+		label.labels, options.Labels = f.labels[:1], f.labels[:1] // several would mean any, not all
 	}
 	return func(o gitea.ListOptions) ([]*gitea.Issue, *gitea.Response, error) {
 		options.ListOptions = o
 		issues, resp, err := env.Forge.Issues.ListIssues(ctx, options)
-		if slices.ContainsFunc(issues, func(i *gitea.Issue) bool { return !sent.keeps(i) }) {
-			return nil, nil, fmt.Errorf("unknown label or milestone in %q: across an owner the letter case counts; label_list names a repository's labels",
-				slices.Concat(options.Labels, options.Milestones))
+		const unknown = "unknown %s %q: across an owner the letter case counts; with repo, the error lists the known ones"
+		for _, i := range issues {
+			switch {
+			case !label.keeps(i):
+				return nil, nil, fmt.Errorf(unknown, "label", f.labels[0])
+			case !milestone.keeps(i):
+				return nil, nil, fmt.Errorf(unknown, "milestone", f.milestone)
+			}
 		}
 		return slices.DeleteFunc(issues, func(i *gitea.Issue) bool { return !env.Owners.Allows(i.Repository.Owner) }), resp, err
 	}

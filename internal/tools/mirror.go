@@ -3,7 +3,9 @@ package tools
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/url"
+	"time"
 
 	gitea "gitea.dev/sdk"
 
@@ -35,7 +37,19 @@ type mirrors struct {
 }
 
 func mirrorOf(m *gitea.PushMirrorResponse) mirror {
-	return mirror{m.RemoteName, forge.Redact(m.RemoteAddress), m.Interval, m.LastUpdate, forge.Redact(m.LastError)}
+	updated, _ := time.Parse(time.RFC3339, m.LastUpdate) // what is no time shows as never
+	return mirror{m.RemoteName, forge.Redact(m.RemoteAddress), m.Interval, toolkit.Minute(updated), forge.Redact(m.LastError)}
+}
+
+// checkRemote keeps a mirror within this forge to the allowed owners.
+func checkRemote(env toolkit.Env, address string) error {
+	if u, err := url.Parse(address); err != nil || u.Scheme != "https" && u.Scheme != "http" {
+		return errors.New("give the other repository's HTTP(S) address")
+	}
+	if repo, err := env.Forge.ParseRepo(address, ""); err == nil {
+		return env.Owners.Check(repo.Owner)
+	}
+	return nil
 }
 
 var repoMirrorPush = toolkit.Destroy("repo_mirror_push", "Manage push mirrors. A mirror overwrites the other repository with all of this one.",
@@ -44,8 +58,8 @@ var repoMirrorPush = toolkit.Destroy("repo_mirror_push", "Manage push mirrors. A
 		var found []*gitea.PushMirrorResponse
 		switch out.Done = in.Action; in.Action {
 		case "add":
-			if u, err := url.Parse(in.URL); err != nil || u.Scheme != "https" && u.Scheme != "http" {
-				return out, errors.New("url: give the other repository's HTTP(S) address")
+			if err := checkRemote(env, in.URL); err != nil {
+				return out, fmt.Errorf("url: %w", err)
 			}
 			found = make([]*gitea.PushMirrorResponse, 1)
 			found[0], _, err = repos.PushMirrors(ctx, in.Owner, in.Name, gitea.CreatePushMirrorOption{

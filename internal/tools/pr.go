@@ -25,7 +25,7 @@ type prView struct {
 	Conflicts []string      `json:"changed_on_both_sides,omitempty"`
 	Labels    []string      `json:"labels,omitempty"`
 	Assignees []string      `json:"assignees,omitempty"`
-	Reviewers []string      `json:"reviewers,omitempty"`
+	Awaited   []string      `json:"review_requested,omitempty"`
 	Unread    string        `json:"not_read,omitempty"`
 	Body      toolkit.Prose `json:"body"`
 	Checks    []checkRow    `json:"checks_not_green,omitempty"`
@@ -52,7 +52,7 @@ var prGet = toolkit.Read("pr_get", "A PR's description, changed files, CI, revie
 	func(ctx context.Context, env toolkit.Env, in numberArgs) (view prView, _ error) {
 		err := parallel.Run(
 			func() error { return view.describe(ctx, env, in) },
-			func() (err error) { view.Reviews, view.Threads, err = readReviews(ctx, env, in); return err },
+			func() error { return view.readReviews(ctx, env, in) },
 			func() (err error) { view.Comments, err = readComments(ctx, env, in.Repo, in.Number); return err },
 			func() error {
 				diff, err := env.Code.PullDiff(ctx, in.Repo, in.Number)
@@ -73,7 +73,7 @@ func (v *prView) describe(ctx context.Context, env toolkit.Env, in numberArgs) e
 	}
 	v.Number, v.Title, v.State, v.Author, v.Body = pr.Index, pr.Title, prState(pr), forge.Login(pr.Poster), toolkit.Prose(pr.Body)
 	v.Head, v.SHA, v.Base = headName(env, pr), forge.Short(pr.Head.Sha), pr.Base.Ref
-	v.Labels, v.Assignees, v.Reviewers = labelNames(pr.Labels), logins(pr.Assignees), logins(pr.RequestedReviewers)
+	v.Labels, v.Assignees = labelNames(pr.Labels), logins(pr.Assignees)
 	return parallel.Run(func() error {
 		ci, err := env.Forge.CI(ctx, in.Repo, pr.Head.Sha)
 		v.CIStatus, v.Checks = ci.State, notGreen(ci)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -64,17 +65,36 @@ var prCreate = toolkit.Write("pr_create", "Open a PR from the branch head (owner
 			options.Title = forge.DraftTitle(options.Title, *in.Draft)
 		}
 		pr, _, err := env.Forge.PullRequests.CreatePullRequest(ctx, in.Owner, in.Name, options)
-		if forge.NotFound(err) {
-			err = fmt.Errorf("there is no branch %q or no branch %q, or pull requests are off: %w", options.Head, options.Base, err)
-		}
 		if err != nil {
-			return toolkit.Receipt{}, err
+			return toolkit.Receipt{}, whyNotOpened(ctx, env, in.Repo, options, err)
 		}
 		var steps toolkit.Steps
 		steps.Did("opened #%d", pr.Index)
-		steps.Do(len(reviewers) > 0, "the reviewers", func() error { return setReviewers(ctx, env, in.Repo, pr, reviewers, false) })
+		steps.Do(len(reviewers) > 0, "the reviewers", func() error { return setReviewers(ctx, env, in.Repo, pr, reviewers) })
 		return prReceipt(pr, t), steps.Err()
 	})
+
+// Despite its name, this is the pull request's number.
+var existingPull = regexp.MustCompile(`already exists.*issue_id: (\d+)`)
+
+// whyNotOpened names the pull request that is in the way, or the branch that is missing.
+func whyNotOpened(ctx context.Context, env toolkit.Env, repo forge.Repo, options gitea.CreatePullRequestOption, err error) error {
+	if open := existingPull.FindStringSubmatch(err.Error()); open != nil {
+		return fmt.Errorf("#%s is already open from %s into %s; pr_edit changes it", open[1], options.Head, options.Base)
+	}
+	if !forge.NotFound(err) {
+		return err
+	}
+	for _, branch := range []string{options.Base, options.Head} {
+		if strings.Contains(branch, ":") {
+			return fmt.Errorf("head: no fork has the branch %q, or pull requests are off: %w", branch, err)
+		}
+		if _, found, readErr := env.Forge.Branch(ctx, repo, branch); !found && readErr == nil {
+			return fmt.Errorf("there is no branch %q; branch_list names them: %w", branch, err)
+		}
+	}
+	return fmt.Errorf("pull requests may be off: %w", err)
+}
 
 func checkHead(env toolkit.Env, head string) error {
 	if fork, branch, ok := strings.Cut(head, ":"); ok {
@@ -88,15 +108,15 @@ func prReceipt(pr *gitea.PullRequest, t triage) toolkit.Receipt {
 	return toolkit.Receipt{Number: pr.Index, State: prState(pr), URL: pr.HTMLURL, Note: t.dropped(&gitea.Issue{Labels: pr.Labels})}
 }
 
-// setReviewers asks names for a review and, if only, withdraws the request from all others.
-func setReviewers(ctx context.Context, env toolkit.Env, repo forge.Repo, pr *gitea.PullRequest, names []string, only bool) error {
+// setReviewers asks names for a review, and withdraws the request from all others.
+func setReviewers(ctx context.Context, env toolkit.Env, repo forge.Repo, pr *gitea.PullRequest, names []string) error {
 	if len(names) > 0 {
 		if _, err := env.Forge.PullRequests.CreateReviewRequests(ctx, repo.Owner, repo.Name, pr.Index, gitea.PullReviewRequestOptions{Reviewers: names}); err != nil {
 			return err
 		}
 	}
 	others := slices.DeleteFunc(logins(pr.RequestedReviewers), func(name string) bool { return slices.Contains(names, name) })
-	if !only || len(others) == 0 {
+	if len(others) == 0 {
 		return nil
 	}
 	_, err := env.Forge.PullRequests.DeleteReviewRequests(ctx, repo.Owner, repo.Name, pr.Index, gitea.PullReviewRequestOptions{Reviewers: others})
@@ -145,7 +165,7 @@ var prEdit = toolkit.Destroy("pr_edit", "Edit a PR; update_branch merges its bas
 			defer func() { pr.Labels = issue.Labels }()
 			return t.relabel(ctx, env, in.Repo, issue)
 		})
-		steps.Do(reviewers != nil, "the reviewers", func() error { return setReviewers(ctx, env, in.Repo, pr, reviewers, true) })
+		steps.Do(reviewers != nil, "the reviewers", func() error { return setReviewers(ctx, env, in.Repo, pr, reviewers) })
 		steps.Do(in.UpdateBranch, "update_branch", func() error { return updateBranch(ctx, env, in.Repo, pr) })
 		return prReceipt(pr, t), steps.Err()
 	})

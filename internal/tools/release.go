@@ -21,26 +21,29 @@ type releaseListArgs struct {
 
 type releaseRow struct {
 	Tag   string   `json:"tag"`
-	Title string   `json:"title"`
+	Title string   `json:"title,omitempty"` // where it is more than the tag
 	Date  string   `json:"date"`
 	Flags []string `json:"flags,omitempty"`
 }
 
 func releaseRowOf(r *gitea.Release) releaseRow {
-	return releaseRow{r.TagName, r.Title, toolkit.Day(r.CreatedAt), those(flag{"draft", r.IsDraft}, flag{"prerelease", r.IsPrerelease})}
+	row := releaseRow{Tag: r.TagName, Date: toolkit.Day(r.CreatedAt), Flags: those(flag{"draft", r.IsDraft}, flag{"prerelease", r.IsPrerelease})}
+	if r.Title != r.TagName {
+		row.Title = r.Title
+	}
+	return row
 }
 
-type releaseView struct {
-	releaseRow
+type releaseNotes struct {
 	Assets []string      `json:"assets,omitempty"`
 	URL    string        `json:"url"`
 	Body   toolkit.Prose `json:"body"`
 }
 
 type releasesView struct {
-	Releases []releaseRow `json:"releases"`
-	Notes    *releaseView `json:"notes,omitempty"`
-	More     toolkit.More `json:"-"`
+	Releases []releaseRow  `json:"releases"`
+	Notes    *releaseNotes `json:"notes,omitempty"`
+	More     toolkit.More  `json:"-"`
 }
 
 var releaseList = toolkit.Read("release_list", "List releases, newest first; with tag, that one's notes.",
@@ -50,11 +53,14 @@ var releaseList = toolkit.Read("release_list", "List releases, newest first; wit
 			return releasesView{Releases: list.Rows, More: list.More}, err
 		}
 		r, _, err := env.Forge.Releases.GetReleaseByTag(ctx, in.Owner, in.Name, string(in.Tag))
+		if forge.NotFound(err) {
+			err = fmt.Errorf("there is no release of that tag; without tag, all are listed: %w", err)
+		}
 		if err != nil {
 			return releasesView{}, err
 		}
 		assets := forge.Map(r.Attachments, func(a *gitea.Attachment) string { return a.Name })
-		return releasesView{Releases: []releaseRow{releaseRowOf(r)}, Notes: &releaseView{releaseRowOf(r), assets, r.HTMLURL, toolkit.Prose(r.Note)}}, nil
+		return releasesView{Releases: []releaseRow{releaseRowOf(r)}, Notes: &releaseNotes{assets, r.HTMLURL, toolkit.Prose(r.Note)}}, nil
 	})
 
 func releasesOf(ctx context.Context, env toolkit.Env, repo forge.Repo) forge.Lister[*gitea.Release] {

@@ -3,6 +3,8 @@ package tools
 import (
 	"context"
 	"errors"
+	"fmt"
+	"net/http"
 	"strings"
 
 	gitea "gitea.dev/sdk"
@@ -94,5 +96,8 @@ type topicsArgs struct {
 var repoTopicsUpdate = toolkit.Destroy("repo_topics_update", "Replace a repository's topics.",
 	func(ctx context.Context, env toolkit.Env, in topicsArgs) (toolkit.Receipt, error) {
 		_, err := env.Forge.Repositories.SetRepoTopics(ctx, in.Owner, in.Name, toolkit.Strings(in.Topics))
+		if forge.HasStatus(err, http.StatusUnprocessableEntity) {
+			err = fmt.Errorf(`topics: give at most 25, each of up to 35 letters, digits, "-" and ".": %w`, err)
+		}
 		return toolkit.Receipt{Repo: in.Repo.String()}, err
 	})

@@ -24,6 +24,7 @@ type triageArgs struct {
 // What is nil stays as it is.
 type triage struct {
 	set, add, remove []*gitea.Label
+	kept             []*gitea.Label // what the issue had, which an exclusive label that is added may push out
 	assignees        []string
 	milestone        *int64 // 0 clears it
 }
@@ -101,8 +102,8 @@ func (t triage) relabel(ctx context.Context, env toolkit.Env, repo forge.Repo, i
 // dropped names what was asked for and is not on the issue. The forge drops it and reports success.
 func (t triage) dropped(issue *gitea.Issue) string {
 	var lost []string
-	for _, l := range t.wanted() {
-		if !slices.Contains(labelNames(issue.Labels), l.Name) {
+	for _, l := range slices.Concat(t.wanted(), t.kept) {
+		if !t.removes(l) && !slices.Contains(labelNames(issue.Labels), l.Name) {
 			lost = append(lost, "label "+l.Name)
 		}
 	}
