@@ -34,6 +34,14 @@ type Param struct {
 	max    int
 }
 
+// GoType is the type of the argument's value, or of its items: the one whose rule applies.
+func (p Param) GoType() reflect.Type {
+	if kind := p.goType.Kind(); kind == reflect.Pointer || kind == reflect.Slice {
+		return p.goType.Elem()
+	}
+	return p.goType
+}
+
 // Params lists the tool's advertised arguments.
 func (t Tool) Params() []Param {
 	if t.long {
@@ -114,7 +122,7 @@ func objectSchema(params []Param) *jsonschema.Schema {
 		if p.Fields != nil {
 			s.Items = objectSchema(p.Fields)
 		} else if p.Type == "array" {
-			s.Items = &jsonschema.Schema{Type: jsonType(p.goType.Elem())}
+			s.Items = &jsonschema.Schema{Type: jsonType(p.GoType())}
 		}
 		for _, value := range p.Enum {
 			one := cmp.Or(s.Items, s)
