@@ -22,8 +22,8 @@ func seed(t *testing.T, as *forgetest.Account, n int, path, body string) []strin
 }
 
 var (
-	seededName = regexp.MustCompile(`item-\d{3}`)
-	nextArguments   = regexp.MustCompile(`\nmore: (.*)\n$`)
+	seededName    = regexp.MustCompile(`item-\d{3}`)
+	nextArguments = regexp.MustCompile(`\nmore: (.*)\n$`)
 )
 
 // wantEachOnce follows a tool's "more:" lines to the end, and expects the seeded names in any order.

@@ -26,7 +26,7 @@ type numberArgs struct {
 
 // scope is one repository, or all of an owner's.
 type scope struct {
-	Repo  forge.Repo    `json:"repo,omitempty"`
+	Repo  forge.Repo    `json:"repo,omitzero"`
 	Owner toolkit.Owner `json:"owner,omitempty"`
 }
 

@@ -155,10 +155,10 @@ type repoDeleteArgs struct {
 
 var repoDelete = toolkit.Destroy("repo_delete", "Delete a repository for good, with its issues and history.",
 	func(ctx context.Context, env toolkit.Env, in repoDeleteArgs) (toolkit.Receipt, error) {
-		if !strings.EqualFold(strings.TrimSpace(in.Confirm), in.Repo.String()) {
+		if !strings.EqualFold(strings.TrimSpace(in.Confirm), in.String()) {
 			return toolkit.Receipt{}, fmt.Errorf("nothing was deleted: confirm must be the full name, %q", in.Repo)
 		}
 		defer env.Forge.Forget(in.Repo)
 		_, err := env.Forge.Repositories.DeleteRepo(ctx, in.Owner, in.Name)
-		return toolkit.Receipt{Repo: in.Repo.String(), Deleted: true}, err
+		return toolkit.Receipt{Repo: in.String(), Deleted: true}, err
 	})

@@ -99,5 +99,5 @@ var repoTopicsUpdate = toolkit.Destroy("repo_topics_update", "Replace a reposito
 		if forge.HasStatus(err, http.StatusUnprocessableEntity) {
 			err = fmt.Errorf(`topics: give at most 25, each of up to 35 letters, digits, "-" and ".": %w`, err)
 		}
-		return toolkit.Receipt{Repo: in.Repo.String()}, err
+		return toolkit.Receipt{Repo: in.String()}, err
 	})
