@@ -45,7 +45,7 @@ func newMachine(t *testing.T, served string) machine {
 func (m machine) tool(name string, env ...string) (string, error) {
 	var stderr strings.Builder
 	cmd := exec.Command("./tool", name)
-	cmd.Env = append([]string{"PATH="+m.bin, "GITEA_MCP_TOOL_CACHE="+m.cache, "GITEA_DOWNLOAD_URL="+m.downloads}, env...)
+	cmd.Env = append([]string{"PATH=" + m.bin, "GITEA_MCP_TOOL_CACHE=" + m.cache, "GITEA_DOWNLOAD_URL=" + m.downloads}, env...)
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
