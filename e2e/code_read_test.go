@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -11,8 +12,11 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"gitea-mcp/internal/forge"
 	"gitea-mcp/internal/forgetest"
+	"gitea-mcp/internal/snapshot"
 	"gitea-mcp/internal/toolkit"
+	"gitea-mcp/internal/tools"
 )
 
 func TestEachKindOfFileIsReadWithGitOverHTTPAndWithout(t *testing.T) {
@@ -104,20 +108,28 @@ func TestWhatOneCallerReadIsNotFoundForAnother(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	srv := serve(t, staticAuth(settings{"GITEA_MCP_PASSTHROUGH": "true", "GITEA_MCP_ALLOWED_OWNERS": "*"}))
-	as := func(token string) mcpSession {
-		return srv.connect(t, http.Header{"Authorization": {"Bearer " + token}})
+	client, err := forge.New(forge.Options{URL: site.URL})
+	if err != nil {
+		t.Fatal(err)
 	}
-	alice, mallory, unscoped := as(site.Alice.Token), as(site.Mallory.Token), as(issuesOnly)
+	registry, err := toolkit.NewRegistry(tools.All(), toolkit.Options{Forge: client, Code: snapshot.New(client, 1<<20), Toolsets: []string{"code"}})
+	if err != nil {
+		t.Fatal(err)
+	}
 	for tool, args := range map[string]arguments{"file_read": {"path": "f"}, "commit_get": {}, "commit_list": {}} {
-		for _, ref := range []string{"main", id} {
+		as := func(token string) outcome { // all through one cache
+			text, _ := json.Marshal(args)
+			result := registry.Call(forge.WithToken(t.Context(), token), tool, text)
+			return outcome{Text: result.Text, Failed: result.IsError}
+		}
+		for _, ref := range []string{"", "main", id} {
 			args["repo"], args["ref"] = repo.String(), ref
-			alice.call(t, tool, args).succeeds(t, "secret")
-			mallory.call(t, tool, args).fails(t, "repository "+repo.String()+" not found")
-			unscoped.call(t, tool, args).fails(t, "read:repository")
+			as(site.Alice.Token).succeeds(t, "secret")
+			as(site.Mallory.Token).fails(t, "repository "+repo.String()+" not found")
+			as(issuesOnly).fails(t, "read:repository")
 		}
 		args["repo"] = own.String()
-		mallory.call(t, tool, args).fails(t, "not found")
+		as(site.Mallory.Token).fails(t, "not found")
 	}
 }
 

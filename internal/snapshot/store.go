@@ -100,5 +100,5 @@ func (s Snapshot) Missing(path string) error {
 	if alike := s.namedLike(path); len(alike) > 0 {
 		hint = fmt.Sprintf("there is %q", alike)
 	}
-	return fmt.Errorf("path %q not found in %s at %s; %s", path, s.Repo, s.Revision.Name(), hint)
+	return fmt.Errorf("path %q not found in %s at %s; %s", path, s.Repo, s.Name(), hint)
 }
