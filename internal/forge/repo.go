@@ -27,11 +27,7 @@ func RepoOf(r *gitea.Repository) Repo {
 
 // route is an API route below the repository. Each segment is escaped, its slashes too.
 func (r Repo) route(segments ...string) string {
-	route := api + "/repos"
-	for _, s := range append([]string{r.Owner, r.Name}, segments...) {
-		route += "/" + url.PathEscape(s)
-	}
-	return route
+	return api + "/repos/" + strings.Join(Map(append([]string{r.Owner, r.Name}, segments...), url.PathEscape), "/")
 }
 
 // pathRoute is a route that ends in a path or a ref, whose slashes stay.

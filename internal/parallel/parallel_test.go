@@ -22,7 +22,7 @@ func TestMapRunsTogetherAndKeepsOrder(t *testing.T) {
 
 func TestFirstFailureInTheListWinsEvenAPanic(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		err := Run(func() error { return nil }, func() error { time.Sleep(1); panic("late") }, func() error { return io.EOF })
+		err := Run(func() error { return nil }, func() error { time.Sleep(time.Second); panic("late") }, func() error { return io.EOF })
 		if p, ok := errors.AsType[*Panic](err); !ok || p.Value != "late" {
 			t.Errorf("got %v", err)
 		}

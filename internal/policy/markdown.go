@@ -2,6 +2,7 @@ package policy
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,7 +16,11 @@ import (
 	"golang.org/x/net/html"
 )
 
-var fence = regexp.MustCompile("`{3,}|~{3,}")
+var (
+	fence = regexp.MustCompile("`{3,}|~{3,}")
+	// Gitea may show these tags, and one that is broken off, as text: what they held is markup again.
+	shownAsText = regexp.MustCompile(`(?i)<(/?(?:html|head|script|style)\b|/?\w[^<>]*<)`)
+)
 
 // appendVisibly adds the footer as the last paragraph of body, first closing what would swallow it.
 func appendVisibly(body, footer string) (string, bool) {
@@ -51,7 +56,7 @@ func closerFor(source []byte) string {
 	}
 	var page bytes.Buffer
 	_ = markdown.Renderer().Render(&page, source, doc) // a buffer takes every write
-	if element := openElement(page.String()); element != "" {
+	if element := cmp.Or(openElement(page.String()), openElement(shownAsText.ReplaceAllString(page.String(), "&lt;$1"))); element != "" {
 		return "\n" + element // after a blank line, so that it is not part of a paragraph or a quotation
 	}
 	return ""
@@ -98,7 +103,7 @@ func openDropped(page string) string {
 		case !slices.Contains(dropped, token.Data):
 		case token.Type == html.StartTagToken:
 			open = append(open, token.Data)
-		case token.Type == html.EndTagToken && len(open) > 0:
+		case token.Type == html.EndTagToken && len(open) > 0 && open[len(open)-1] == token.Data:
 			open = open[:len(open)-1]
 		}
 	}
@@ -108,7 +113,7 @@ func openDropped(page string) string {
 	return "</" + open[len(open)-1] + ">"
 }
 
-// mathBlock parses the forge's own extension: a formula from "$$" to a line that ends in "$$".
+// mathBlock parses the forge's own extension: a formula from a line of "$$" to one that ends in "$$".
 type mathBlock struct{}
 
 func (mathBlock) Trigger() []byte                             { return []byte("$") }
@@ -118,7 +123,7 @@ func (mathBlock) Close(ast.Node, text.Reader, parser.Context) {}
 
 func (mathBlock) Open(_ ast.Node, r text.Reader, _ parser.Context) (ast.Node, parser.State) {
 	line, _ := r.PeekLine()
-	if rest, ok := bytes.CutPrefix(bytes.TrimSpace(line), []byte("$$")); !ok || bytes.Contains(rest, []byte("$$")) {
+	if string(bytes.TrimSpace(line)) != "$$" {
 		return nil, parser.NoChildren
 	}
 	return ast.NewCodeBlock(), parser.NoChildren

@@ -104,7 +104,7 @@ func (p *Path) admit(Env) error {
 // A Name is that of a label, a milestone or a person, without the spaces around it.
 type Name string
 
-func (n *Name) admit(Env) error {
+func (n *Name) admit(Env) error { //nolint:unparam // the signature is that of a rule
 	*n = Name(strings.TrimSpace(string(*n)))
 	return nil
 }
