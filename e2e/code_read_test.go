@@ -173,12 +173,12 @@ func TestAllOfALongResultIsReachable(t *testing.T) {
 	r := newCodeRepo(t, append(commits, forgetest.Commit{Files: files})...)
 	r.proxy.SetHook(forgetest.On("POST", "git-upload-pack", forgetest.Fail(http.StatusForbidden)))
 
-	var text string
+	var parts []string
 	for _, piece := range r.readAll("file_read", arguments{"path": "app.js"}) {
 		_, body, _ := strings.Cut(piece, "\n")
-		text += strings.TrimSuffix(body, "\n=== cut inside a line")
+		parts = append(parts, strings.TrimSuffix(body, "\n=== cut inside a line"))
 	}
-	if text != minified {
+	if text := strings.Join(parts, ""); text != minified {
 		t.Errorf("the pieces make %d bytes, not the file's %d", len(text), len(minified))
 	}
 	for _, c := range []struct {

@@ -88,7 +88,7 @@ func TestOneCommitChangesWhatWasAskedAndNoOtherByte(t *testing.T) {
 		Files: forgetest.Files{
 			"dos.txt": "\ufeffa\r\nb\r\nc", "run.sh": "#!/bin/sh\ntrue\n", "tool.sh": "#!/bin/sh\n", "move.sh": "one\n", odd: "odd\n",
 			"latin.txt": "caf\xe9\n", "wide.txt": "\xff\xfea\x00", "back.txt": "now\n", "whole.txt": "old\n", "link": "run.sh",
-			"to-empty": "x", "..dots": "x", " spaced ": "x",
+			"to-empty": "x", "..dots": "x", " spaced.txt ": "x", //nolint:gocritic // the spaces are the test
 		},
 		Modes: map[string]forgetest.Mode{"run.sh": forgetest.Executable, "tool.sh": forgetest.Executable, "move.sh": forgetest.Executable, "link": forgetest.Symlink},
 	})
@@ -107,7 +107,7 @@ func TestOneCommitChangesWhatWasAskedAndNoOtherByte(t *testing.T) {
 	want := forgetest.Files{
 		"dos.txt": "\ufeffa\r\nB\r\nc", "run.sh": "#!/bin/sh\nfalse\n", "bin/tool.sh": "#!/bin/sh\n", "moved.sh": "two\n", odd: "Map<K, V> & \"x\" a<b\n",
 		"latin.txt": "th\xe9\n", "wide.txt": "\xff\xfe\xfc\x00", "back.txt": "then\n", "whole.txt": "dGVzdA==", "bytes": "\x00\xff",
-		"empty": "", "to-empty": "", "..dots": "y", " spaced ": "x",
+		"empty": "", "to-empty": "", "..dots": "y", " spaced.txt ": "x", //nolint:gocritic // the spaces are the test
 	}
 	r.holds(branch, want)
 	tree := r.git("ls-tree", "-r", branch)

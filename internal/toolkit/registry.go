@@ -45,7 +45,7 @@ func NewRegistry(all []Tool, o Options) (*Registry, error) {
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	return &Registry{o, all, selected, Env{
 		Forge: o.Forge, Code: o.Code, Changes: change.NewWriter(o.Forge, o.Code),
-		Owners: o.Owners, Admin: selected.admin(),
+		Turns: new(parallel.Turns[string]), Owners: o.Owners, Admin: selected.admin(),
 	}}, nil
 }
 

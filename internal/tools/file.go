@@ -181,5 +181,7 @@ type fileDeleteArgs struct {
 
 var fileDelete = toolkit.Destroy("file_delete", "Delete a file.",
 	func(ctx context.Context, env toolkit.Env, in fileDeleteArgs) (change.Result, error) {
-		return writeFiles(ctx, env, fileWriteArgs{Repo: in.Repo, Branch: in.Branch, Message: in.Message, File: change.File{Path: in.Path, Delete: true}})
+		// With itself as its base, a mistyped branch is an error rather than a new one.
+		base := toolkit.Ref("refs/heads/" + in.Branch)
+		return writeFiles(ctx, env, fileWriteArgs{Repo: in.Repo, Branch: in.Branch, Base: base, Message: in.Message, File: change.File{Path: in.Path, Delete: true}})
 	})

@@ -76,9 +76,12 @@ func listIssues(ctx context.Context, env toolkit.Env, kind gitea.IssueType, in i
 	options := gitea.ListIssueOption{Type: kind, State: gitea.StateType(in.State), KeyWord: in.Query, Since: in.Since, Owner: owner}
 	list, exact := f.across(ctx, env, options), len(f.labels) == 0 && f.milestone+f.author+f.assignee == ""
 	if owner == "" {
-		if list, exact, err = f.within(ctx, env, in.Repo, options); err != nil {
-			return toolkit.List[issueRow]{}, err
-		}
+		list, exact, err = f.within(ctx, env, in.Repo, options)
+	} else {
+		err = f.checkAcross(ctx, env, options)
+	}
+	if err != nil {
+		return toolkit.List[issueRow]{}, err
 	}
 	keep := f.keeps
 	if exact {
@@ -175,6 +178,23 @@ func (f *issueFilter) across(ctx context.Context, env toolkit.Env, options gitea
 		}
 		return slices.DeleteFunc(issues, func(i *gitea.Issue) bool { return !env.Owners.Allows(i.Repository.Owner) }), resp, err
 	}
+}
+
+// checkAcross looks up the names that across does not send, which would else just match nothing.
+func (f *issueFilter) checkAcross(ctx context.Context, env toolkit.Env, options gitea.ListIssueOption) error {
+	var checks []func() error
+	for _, label := range f.labels[min(1, len(f.labels)):] {
+		checks = append(checks, func() error {
+			_, _, err := (&issueFilter{labels: []string{label}}).across(ctx, env, options).Page(1, 5)
+			return err
+		})
+	}
+	for _, name := range []string{f.author, f.assignee} {
+		if name != "" {
+			checks = append(checks, func() error { _, _, err := env.Forge.Users.GetUserInfo(ctx, name); return err })
+		}
+	}
+	return parallel.Run(checks...)
 }
 
 func containsFold(names []string, name string) bool {

@@ -80,6 +80,12 @@ var prReview = toolkit.Write("pr_review", "Submit a review. Each comment has pat
 		if in.Body == "" && (in.Verdict == "request_changes" || in.Verdict == "comment" && len(in.Comments) == 0) {
 			return toolkit.Receipt{}, fmt.Errorf("the verdict %s needs a body", in.Verdict)
 		}
+		// An account has one draft, so two callers of the service account would get each other's comments.
+		done, err := env.Turns.Take(ctx, fmt.Sprint("review ", in.Key(), in.Number))
+		if err != nil {
+			return toolkit.Receipt{}, err
+		}
+		defer done()
 		options, err := in.prepare(ctx, env)
 		if err != nil {
 			return toolkit.Receipt{}, err
