@@ -69,7 +69,7 @@ func (d *door) wantLog(t *testing.T, text string, times int) {
 }
 
 func TestStaticTokenGetsInUnderEitherScheme(t *testing.T) {
-	want := chassis.Identity{Way: chassis.Static, Fingerprint: chassis.Fingerprint(secret), Remote: "192.0.2.9"}
+	want := chassis.Identity{Path: chassis.Static, Fingerprint: chassis.Fingerprint(secret), Remote: "192.0.2.9"}
 	for _, scheme := range []string{"Bearer ", "bearer ", "BEARER  ", "token ", "Token "} {
 		d := newDoor(t, static)
 		if id, _ := d.knock(otherPeer, "Authorization: "+scheme+secret); id == nil || *id != want {

@@ -44,7 +44,7 @@ func (g *Guard) classify(h http.Header) credential {
 		return credential{class: malformed}
 	}
 	switch token := words[1]; {
-	case sameSecret(token, g.staticToken()):
+	case g.opts.StaticToken != nil && sameSecret(token, g.opts.StaticToken()):
 		return credential{staticToken, token}
 	case hasJWTShape(token):
 		return credential{jwtToken, token}
@@ -76,7 +76,7 @@ func sameSecret(a, b string) bool {
 }
 
 // hasJWTShape looks for three parts, of which the first is a JSON object: in
-// base64, `{"` and a letter begin with "eyJ".
+// base64, a brace and then a quote or a space begin with "ey" or "ew".
 func hasJWTShape(token string) bool {
-	return strings.HasPrefix(token, "eyJ") && strings.Count(token, ".") == 2
+	return (strings.HasPrefix(token, "ey") || strings.HasPrefix(token, "ew")) && strings.Count(token, ".") == 2
 }

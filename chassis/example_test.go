@@ -20,7 +20,7 @@ func Example() {
 	}
 	handler := guard.Wrap(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		id, _ := chassis.FromContext(r.Context())
-		fmt.Fprintln(w, "let in by way of", id.Way)
+		fmt.Fprintln(w, "let in by way of", id.Path)
 	}))
 
 	for _, token := range []string{"correct-horse-battery-staple", "a-guess"} {

@@ -45,8 +45,8 @@ func (p *proxies) remote(r *http.Request) string {
 	return addr.String()
 }
 
-// caller returns the user that a trusted proxy names, if any.
-func (p *proxies) caller(r *http.Request) string {
+// caller returns the user that the credential names, or else a trusted proxy.
+func (p *proxies) caller(r *http.Request, credited string) string {
 	var names []string // the most credible first
 	for _, header := range []string{"X-Auth-Request-User", "X-Forwarded-User"} {
 		// A proxy that adds a header, and keeps the client's, puts its own last.
@@ -57,7 +57,7 @@ func (p *proxies) caller(r *http.Request) string {
 		}
 	}
 	if len(names) == 0 {
-		return ""
+		return credited
 	}
 	peer := parseAddr(r.RemoteAddr)
 	if !p.trusts(peer) {
@@ -65,7 +65,10 @@ func (p *proxies) caller(r *http.Request) string {
 			p.log.WarnContext(r.Context(), "mcp identity header ignored", "peer", peer.String(),
 				"cure", "if this is your proxy, add its address to "+p.setting)
 		}
-		return ""
+		return credited
+	}
+	if credited != "" {
+		names = append([]string{credited}, slices.DeleteFunc(names, func(name string) bool { return name == credited })...)
 	}
 	if len(names) > 1 {
 		p.log.WarnContext(r.Context(), "mcp identity headers disagree",
