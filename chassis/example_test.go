@@ -1,6 +1,7 @@
 package chassis_test
 
 import (
+	"context"
 	"fmt"
 	"log"
 	"log/slog"
@@ -8,6 +9,7 @@ import (
 	"net/http/httptest"
 
 	"gitea-mcp/chassis"
+	"gitea-mcp/chassis/chassistest"
 )
 
 func Example() {
@@ -38,4 +40,41 @@ func ExampleFingerprint() {
 	// The same as: printf abc | sha256sum | cut -c1-12
 	fmt.Println(chassis.Fingerprint("abc"))
 	// Output: ba7816bf8f01
+}
+
+func ExampleValidator() {
+	provider := chassistest.NewIssuer()
+	defer provider.Close()
+
+	validator, err := chassis.NewValidator(chassis.ValidatorOptions{
+		Issuers: []chassis.Issuer{{URL: provider.URL, Audience: "my-server", Subjects: []string{"staff-*"}}},
+		Log:     slog.New(slog.DiscardHandler),
+	})
+	if err != nil {
+		panic(err)
+	}
+	for _, subject := range []string{"staff-7", "guest-8"} {
+		token := provider.Token(chassistest.Claims{Subject: subject, Username: "alice", Audience: "my-server"})
+		id, err := validator.Validate(context.Background(), token)
+		fmt.Printf("%q %v\n", id.Caller, err)
+	}
+	// Output:
+	// "alice" <nil>
+	// "" jwt_invalid: subject
+}
+
+func ExampleMetadata() {
+	metadata := chassis.Metadata{
+		Resource:             "https://mcp.example.com/mcp",
+		AuthorizationServers: func(context.Context) []string { return []string{"https://id.example.com"} },
+	}
+	mux := http.NewServeMux()
+	mux.Handle(chassis.MetadataPath, metadata)
+	mux.Handle(chassis.MetadataPath+"/mcp", metadata)
+
+	w := httptest.NewRecorder()
+	mux.ServeHTTP(w, httptest.NewRequest(http.MethodGet, chassis.MetadataPath, nil))
+	fmt.Print(w.Body)
+	// Output:
+	// {"resource":"https://mcp.example.com/mcp","authorization_servers":["https://id.example.com"],"bearer_methods_supported":["header"]}
 }

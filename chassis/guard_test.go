@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"net/netip"
 	"strings"
+	"sync"
 	"testing"
 
 	"gitea-mcp/chassis"
@@ -15,7 +16,7 @@ import (
 
 const (
 	secret    = "a-static-token-for-tests"
-	jwt       = "eyJhbGciOiJSUzI1NiJ9.eyJpc3MiOiJ4In0.c2ln"
+	aJWT      = "eyJhbGciOiJSUzI1NiJ9.eyJpc3MiOiJ4In0.c2ln"
 	proxyPeer = "10.0.0.7:4000"
 	otherPeer = "192.0.2.9:4000"
 )
@@ -23,20 +24,45 @@ const (
 // A door is a Guard that trusts 10.0.0.0/8, with its log.
 type door struct {
 	guard *chassis.Guard
-	log   bytes.Buffer
+	jwt   *chassis.Validator
+	log   transcript
+}
+
+// A transcript is a log that an issuer's fetch may write to while it is read.
+type transcript struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (t *transcript) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.text.Write(p)
+}
+
+func (t *transcript) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.text.String()
 }
 
 func newDoor(t *testing.T, token func() string) *door {
 	t.Helper()
+	return openDoor(t, chassis.Options{StaticToken: token}, chassis.ValidatorOptions{})
+}
+
+func openDoor(t testing.TB, opts chassis.Options, jwts chassis.ValidatorOptions) *door {
+	t.Helper()
 	d := new(door)
+	opts.TrustedProxies, opts.TrustedProxiesSetting = []netip.Prefix{netip.MustParsePrefix("10.0.0.0/8")}, "PROXIES"
+	opts.Log = slog.New(slog.NewTextHandler(&d.log, nil))
+	jwts.Log = opts.Log
 	var err error
-	d.guard, err = chassis.New(chassis.Options{
-		StaticToken:           token,
-		TrustedProxies:        []netip.Prefix{netip.MustParsePrefix("10.0.0.0/8")},
-		TrustedProxiesSetting: "PROXIES",
-		Log:                   slog.New(slog.NewTextHandler(&d.log, nil)),
-	})
-	if err != nil {
+	if d.jwt, err = chassis.NewValidator(jwts); err != nil {
+		t.Fatal(err)
+	}
+	opts.JWT = d.jwt
+	if d.guard, err = chassis.New(opts); err != nil {
 		t.Fatal(err)
 	}
 	return d
@@ -97,7 +123,7 @@ func TestRefusalLogsWhatWasPresentedButNotTheToken(t *testing.T) {
 		{[]string{"Bearer " + secret + "x"}, mismatch(secret + "x")},
 		{[]string{"Bearer " + secret[:8]}, mismatch(secret[:8])},
 		{[]string{"Bearer a.b.c"}, mismatch("a.b.c")},
-		{[]string{"Bearer " + jwt}, "jwt_auth_not_configured token_type=jwt token_fp=" + chassis.Fingerprint(jwt)},
+		{[]string{"Bearer " + aJWT}, "jwt_auth_not_configured token_type=jwt token_fp=" + chassis.Fingerprint(aJWT)},
 	} {
 		t.Run(fmt.Sprint(tc.values), func(t *testing.T) {
 			headers := []string{"X-Forwarded-User: alice"} // a proxy's word is no credential
@@ -115,7 +141,7 @@ func TestRefusalLogsWhatWasPresentedButNotTheToken(t *testing.T) {
 			d.wantLog(t, `WARN msg="mcp auth rejected" reason=`+tc.reason+" remote=10.0.0.7 status=401\n", 1)
 			d.wantLog(t, "\n", 1)
 			d.wantLog(t, secret[:8], 0)
-			d.wantLog(t, jwt, 0)
+			d.wantLog(t, aJWT, 0)
 		})
 	}
 }
