@@ -19,6 +19,7 @@ import (
 	gitea "gitea.dev/sdk"
 	"github.com/maypok86/otter/v2"
 
+	"gitea-mcp/internal/parallel"
 	"gitea-mcp/internal/policy"
 )
 
@@ -37,6 +38,7 @@ type Client struct {
 	site            *url.URL
 	http            *http.Client
 	owners          policy.Owners
+	resolving       parallel.Shuttle[question, references]
 	defaultBranches *otter.Cache[Repo, remembered]
 }
 
@@ -62,6 +64,11 @@ type tokenKey struct{}
 // A request from a context without one is never sent.
 func WithToken(ctx context.Context, token string) context.Context {
 	return context.WithValue(ctx, tokenKey{}, token)
+}
+
+func tokenIn(ctx context.Context) string {
+	token, _ := ctx.Value(tokenKey{}).(string)
+	return token
 }
 
 const api = "/api/v1"

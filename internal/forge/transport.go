@@ -102,7 +102,7 @@ func (t *transport) admit(req *http.Request) (exchange, error) {
 			return exchange{}, err
 		}
 	}
-	token, _ := req.Context().Value(tokenKey{}).(string)
+	token := tokenIn(req.Context())
 	if token == "" {
 		return exchange{}, errors.New("there is no forge token for this call; set GITEA_MCP_DEFAULT_TOKEN")
 	}
