@@ -26,6 +26,7 @@ type starter struct {
 // An app is the one registry that every command uses, and what it was made from.
 type app struct {
 	settings *config.Settings
+	forge    *forge.Client
 	tools    *toolkit.Registry
 	log      *slog.Logger
 }
@@ -61,7 +62,7 @@ func (st starter) start(use config.Use, level slog.Level) (*app, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &app{s, registry, log}, nil
+	return &app{s, opts.Forge, registry, log}, nil
 }
 
 func (a *app) server() *server.Server {

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"gitea-mcp/chassis"
 	"gitea-mcp/internal/config"
 	"gitea-mcp/internal/server"
 )
@@ -19,9 +18,11 @@ const shutdownGrace = 25 * time.Second
 type serveCommand struct{}
 
 func (serveCommand) Help() string {
-	return `Callers present the static token as their bearer, and act in the forge with the service token.
+	return `With only a forge address, each caller brings a forge token of their own. Those who present the static token or an issuer's token act in the forge with the service token.
 
-Example:
+Examples:
+
+  gitea-mcp serve --url https://git.example.com
 
   export GITEA_MCP_STATIC_TOKEN=$(openssl rand -hex 32)
   gitea-mcp serve --url https://git.example.com --token-file token.txt --allowed-owners acme`
@@ -33,25 +34,17 @@ func (serveCommand) Run(st starter) error {
 		return err
 	}
 	s := a.settings
-	guard, err := chassis.New(chassis.Options{
-		StaticToken:           s.StaticToken.Reveal,
-		TrustedProxies:        s.TrustedProxies,
-		TrustedProxiesSetting: "GITEA_MCP_TRUSTED_PROXIES",
-		Log:                   a.log,
-	})
+	ctx := untilSignal()
+	door, err := a.door(ctx)
 	if err != nil {
 		return err
 	}
-	handler := a.server().Handler(server.Door{
-		Guard: guard, ServiceToken: s.Token.Reveal, Origins: s.OriginAllowlist, PublicURL: s.ResourceURL,
-	})
-
-	ctx := untilSignal()
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(s.Bind, strconv.Itoa(int(s.Port))))
 	if err != nil {
 		return fmt.Errorf("%w: choose another GITEA_MCP_PORT (--port) or GITEA_MCP_BIND (--bind)", err)
 	}
 	a.log.Info("mcp server listening", "url", "http://"+listener.Addr().String()+"/mcp", "version", buildVersion(),
-		"forge", s.URL, "owners", strings.Join(s.AllowedOwners, ","), "tools", len(a.tools.Tools()), "read_only", s.ReadOnly)
-	return server.Serve(ctx, listener, handler, shutdownGrace, a.log)
+		"forge", s.URL, "owners", strings.Join(s.AllowedOwners, ","), "tools", len(a.tools.Tools()), "read_only", s.ReadOnly,
+		"ways_in", strings.Join(s.WaysIn(), ","))
+	return server.Serve(ctx, listener, a.server().Handler(door), shutdownGrace, a.log)
 }

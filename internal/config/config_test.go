@@ -103,7 +103,6 @@ func TestWrongSettingIsNamedWithItsCure(t *testing.T) {
 		{"GITEA_MCP_DEFAULT_TOKEN", "", "/user/settings/applications"},
 		{"GITEA_MCP_DEFAULT_TOKEN", "Bearer secret", "token alone"},
 		{"GITEA_MCP_DEFAULT_TOKEN_FILE", file(t, "secret"), "keep one"},
-		{"GITEA_MCP_STATIC_TOKEN", "", "openssl rand"},
 		{"GITEA_MCP_STATIC_TOKEN", "secret-15-chars", "16 characters"},
 		{"GITEA_MCP_STATIC_TOKEN", serviceToken, "is the service token"},
 		{"GITEA_MCP_ALLOWED_OWNERS", " , ", "* for all"},

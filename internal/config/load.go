@@ -16,17 +16,14 @@ import (
 // A Use is what a command does, and so which settings it needs.
 type Use int
 
-// Each use needs all that the one before it does.
+// Each use after the first needs the forge.
 const (
 	Describe Use = iota // shows the tools
 	Act                 // calls the forge for whoever started the process
 	Serve               // calls it for those who come over HTTP
 )
 
-const (
-	minStaticToken = 16
-	maxCacheMB     = 1 << 20
-)
+const maxCacheMB = 1 << 20
 
 // Load completes s, which kong has parsed as part of cli, from the host. It
 // checks what the use needs, and leaves that in its plain form: a URL is a
@@ -38,13 +35,11 @@ func (s *Settings) Load(cli *kong.Context, host Host, use Use) error {
 	s.Bind = cmp.Or(s.Bind, host.defaultBind())
 	s.CacheMB = cmp.Or(s.CacheMB, new(host.defaultCacheMB()))
 
-	if use >= Act {
-		if err := s.checkForge(); err != nil {
-			return err
-		}
-	}
-	if use == Serve {
-		return cmp.Or(s.checkWayIn(), s.checkAddresses())
+	switch use {
+	case Act:
+		return cmp.Or(s.checkForge(), s.needServiceToken())
+	case Serve:
+		return cmp.Or(s.checkForge(), s.checkStaticToken(), s.checkIssuers(), s.checkWaysIn(), s.checkAddresses())
 	}
 	return nil
 }
@@ -69,8 +64,6 @@ func (s *Settings) checkForge() (err error) {
 		return err
 	}
 	switch {
-	case !s.Token.IsSet():
-		return fmt.Errorf("GITEA_MCP_DEFAULT_TOKEN (--token) is not set: make an access token at %s/user/settings/applications", s.URL)
 	case s.Timeout <= 0:
 		return errors.New("GITEA_MCP_TIMEOUT (--timeout) must be more than zero, such as 30s")
 	case *s.CacheMB < 1 || *s.CacheMB > maxCacheMB:
@@ -79,24 +72,11 @@ func (s *Settings) checkForge() (err error) {
 	return nil
 }
 
-func (s *Settings) checkWayIn() error {
-	if err := s.StaticToken.settle("GITEA_MCP_STATIC_TOKEN", s.StaticTokenFile); err != nil {
-		return err
+func (s *Settings) needServiceToken() error {
+	if s.Token.IsSet() {
+		return nil
 	}
-	const cure = "make one with `openssl rand -hex 32`"
-	switch {
-	case !s.StaticToken.IsSet():
-		return errors.New("GITEA_MCP_STATIC_TOKEN (--static-token) is not set, so no caller could get in: " +
-			cure + ", or run `gitea-mcp stdio` for one local client")
-	case len(s.StaticToken.Reveal()) < minStaticToken:
-		return fmt.Errorf("GITEA_MCP_STATIC_TOKEN (--static-token) is shorter than %d characters: %s", minStaticToken, cure)
-	case s.StaticToken.Reveal() == s.Token.Reveal():
-		return errors.New("GITEA_MCP_STATIC_TOKEN (--static-token) is the service token, with which callers could go around this server: " + cure)
-	case len(s.AllowedOwners) == 0:
-		return errors.New("GITEA_MCP_ALLOWED_OWNERS (--allowed-owners) is not set, and callers would act with the service token: " +
-			"list the users and organisations they may reach, or * for all")
-	}
-	return nil
+	return fmt.Errorf("GITEA_MCP_DEFAULT_TOKEN (--token) is not set: make an access token at %s/user/settings/applications", s.URL)
 }
 
 func (s *Settings) checkAddresses() (err error) {

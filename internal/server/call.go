@@ -19,7 +19,7 @@ func carrying(ctx context.Context) context.Context {
 }
 
 func (s *Server) call(ctx context.Context, req *mcp.CallToolRequest) *mcp.CallToolResult {
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithCancel(asPosted(ctx, req.Extra))
 	defer cancel()
 	if carrier, ok := ctx.Value(carrierKey{}).(context.Context); ok {
 		defer context.AfterFunc(carrier, cancel)()

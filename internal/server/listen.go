@@ -5,14 +5,27 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 )
 
-// Serve answers requests until ctx ends. It then takes no new ones, gives those
-// under way the time of grace to finish, and cancels the rest.
+// Serve answers requests until ctx ends. It then gives those under way the time
+// of grace to finish, and cancels the rest. Meanwhile it answers all else with
+// 503, /readyz included, but for /healthz: the process is still alive.
 func Serve(ctx context.Context, l net.Listener, h http.Handler, grace time.Duration, log *slog.Logger) error {
+	var running sync.RWMutex // each request under way is a reader
 	srv := &http.Server{
-		Handler:           h,
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if ctx.Err() == nil && running.TryRLock() {
+				defer running.RUnlock()
+			} else if r.URL.Path != healthPath {
+				w.Header().Set("Connection", "close")
+				w.Header().Set("Retry-After", "1")
+				http.Error(w, "Service Unavailable: the server is stopping, and did nothing; try again.", http.StatusServiceUnavailable)
+				return
+			}
+			h.ServeHTTP(w, r)
+		}),
 		MaxHeaderBytes:    64 << 10,
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       2 * time.Minute,  // the largest body at about 1 Mbit/s
@@ -29,9 +42,19 @@ func Serve(ctx context.Context, l net.Listener, h http.Handler, grace time.Durat
 	}
 
 	log.Info("mcp server stopping")
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
+	patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
 	defer cancel()
-	if srv.Shutdown(ctx) != nil {
+	idle := make(chan struct{})
+	go func() {
+		running.Lock()
+		defer running.Unlock()
+		close(idle)
+	}()
+	select {
+	case <-idle:
+	case <-patience.Done():
+	}
+	if srv.Shutdown(patience) != nil {
 		log.Warn("mcp calls cancelled by shutdown", "waited", grace.String())
 		return srv.Close()
 	}

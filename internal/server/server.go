@@ -1,5 +1,5 @@
-// Package server speaks MCP for a registry of tools, over Streamable HTTP and
-// over stdio. It keeps nothing between requests.
+// Package server speaks MCP for a registry of tools, over Streamable HTTP, the
+// older HTTP+SSE and stdio. But for an SSE stream, any replica answers any request.
 package server
 
 import (

@@ -15,7 +15,7 @@ import (
 
 // streamable is stateless Streamable HTTP. It answers in plain JSON, which any
 // client and proxy can take, unless the call asks for progress.
-func (s *Server) streamable() http.Handler {
+func (s *Server) streamable(limit *rateLimit) http.Handler {
 	answering := func(plainJSON bool) http.Handler {
 		return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.mcp }, &mcp.StreamableHTTPOptions{
 			Stateless:                  true,
@@ -27,17 +27,10 @@ func (s *Server) streamable() http.Handler {
 	plain, stream := answering(true), answering(false)
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, err := readBody(w, r)
-		if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-			http.Error(w, fmt.Sprintf("The request is larger than the limit of %d MiB: split it into smaller calls.", MaxMessage>>20),
-				http.StatusRequestEntityTooLarge)
+		body, ok := readBody(w, r)
+		if !ok || !limit.admit(w, r, body) {
 			return
 		}
-		if err != nil {
-			http.Error(w, "The request's body did not arrive whole: send it again.", http.StatusBadRequest)
-			return
-		}
-
 		handler := plain
 		if takesStream(r.Header) && asksForProgress(body) {
 			handler = stream
@@ -49,11 +42,19 @@ func (s *Server) streamable() http.Handler {
 	})
 }
 
-func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	if r.ContentLength > MaxMessage {
-		return nil, &http.MaxBytesError{Limit: MaxMessage}
+// readBody returns a request's body, or answers the request with why it cannot.
+func readBody(w http.ResponseWriter, r *http.Request) (body []byte, ok bool) {
+	var err error = &http.MaxBytesError{Limit: MaxMessage}
+	if r.ContentLength <= MaxMessage {
+		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, MaxMessage))
 	}
-	return io.ReadAll(http.MaxBytesReader(w, r.Body, MaxMessage))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		http.Error(w, fmt.Sprintf("The request is larger than the limit of %d MiB: split it into smaller calls.", MaxMessage>>20),
+			http.StatusRequestEntityTooLarge)
+	} else if err != nil {
+		http.Error(w, "The request's body did not arrive whole: send it again.", http.StatusBadRequest)
+	}
+	return body, err == nil
 }
 
 func takesStream(h http.Header) bool {
