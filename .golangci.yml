@@ -83,7 +83,9 @@ linters:
           deny: *ours
         product:
           list-mode: lax
-          files: ["**/cmd/**", "**/internal/**", "!$test"]
+          files: ["**/cmd/**", "**/internal/**", "!**/internal/kubetest/**", "!$test"]
           deny:
             - pkg: gitea-mcp/internal/forgetest
               desc: it is for tests, the benchmark and the demo
+            - pkg: gitea-mcp/internal/kubetest
+              desc: it is for tests

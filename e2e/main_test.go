@@ -106,6 +106,7 @@ func runTests(m *testing.M) error {
 	if err != nil {
 		return err
 	}
+	defer cluster.Close()
 	m.Run()
 	return nil
 }
