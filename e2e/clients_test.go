@@ -109,7 +109,7 @@ func driveGo(t *testing.T, session mcpSession, calls []clientCall) (run clientRu
 	return run
 }
 
-// A nodeJob is the input of node/client.js.
+// A nodeJob is the input of node/client/client.js.
 type nodeJob struct {
 	URL         string       `json:"url"`
 	Token       string       `json:"token"`
@@ -124,7 +124,7 @@ func driveTypeScript(t *testing.T, job nodeJob) (run clientRun) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	node, dir := installNodePackages(t)
+	node, dir := installNodePackages(t, "node/client")
 	client := exec.CommandContext(t.Context(), node, "client.js")
 	client.Dir, client.Env, client.Stdin = dir, settings{}.environ(), bytes.NewReader(input)
 	if err := json.Unmarshal([]byte(mustRun(t, client)), &run); err != nil {
@@ -133,17 +133,17 @@ func driveTypeScript(t *testing.T, job nodeJob) (run clientRun) {
 	return run
 }
 
-// installNodePackages returns the pinned Node, and a copy of the folder node
-// with its locked packages. The copy keeps the checkout clean, and parallel
-// installs apart.
-func installNodePackages(t *testing.T) (node, dir string) {
+// installNodePackages returns the pinned Node, and a copy of folder with its
+// locked packages. The copy keeps the checkout clean, and parallel installs
+// apart.
+func installNodePackages(t *testing.T, folder string) (node, dir string) {
 	t.Helper()
 	node, err := forgetest.Tool(t.Context(), "node")
 	if err != nil {
 		t.Fatal(err)
 	}
 	dir = t.TempDir()
-	if err := os.CopyFS(dir, os.DirFS("node")); err != nil {
+	if err := os.CopyFS(dir, os.DirFS(folder)); err != nil {
 		t.Fatal(err)
 	}
 	npm := exec.CommandContext(t.Context(), node, filepath.Join(filepath.Dir(node), "npm"),
