@@ -72,6 +72,16 @@ func TestTargetsAreJudgedAgainstTheBetterPeerThatAnswered(t *testing.T) {
 	}
 }
 
+func TestAWayInIsJudgedByWhatItAddsToTheFloor(t *testing.T) {
+	floor, cheap, dear, refused := scripted(roleHTTP, 5, 5), scripted(roleHTTP, 90, 6), scripted(roleHTTP, 7, 7), scripted(roleHTTP)
+	timings{floor, cheap, dear, refused}.interleave(t.Context(), 1)
+	for side, want := range map[*timing]string{cheap: "+1.000 ms", dear: "+2.000 ms", refused: noFigure} {
+		if v := addsUnder(2*time.Millisecond, side, floor)(nil); v.measured != want || v.met != (side == cheap) {
+			t.Errorf("got %+v, want %s", v, want)
+		}
+	}
+}
+
 func TestWritingFiguresKeepsTheRestOfThePage(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "page.md")
 	if err := os.WriteFile(path, []byte("method\n"+figuresStart+"old\n"+figuresEnd+"limits\n"), 0o600); err != nil {

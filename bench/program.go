@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"maps"
 	"net"
@@ -30,6 +29,8 @@ type program struct {
 	env  []string
 	home string
 
+	bearer string // the static token, over HTTP
+
 	calls func(read) []call
 	repo  args // how its tools name the fixture's repository
 }
@@ -40,10 +41,12 @@ type server struct {
 	cmd     *exec.Cmd
 	session *mcp.ClientSession
 	stop    func()
+
+	endpoint string // over HTTP
 }
 
-func (p program) with(setting string) program {
-	p.env = append(slices.Clone(p.env), setting)
+func (p program) with(settings ...string) program {
+	p.env = slices.Concat(p.env, settings)
 	return p
 }
 
@@ -62,9 +65,10 @@ func (p program) start(ctx context.Context) (*server, error) {
 	kill := func() {} // Closing a stdio session ends its process.
 	if p.role == roleHTTP {
 		var err error
-		if transport, kill, err = serveHTTP(ctx, s.cmd); err != nil {
+		if s.endpoint, kill, err = serveHTTP(ctx, s.cmd); err != nil {
 			return nil, err
 		}
+		transport = &mcp.StreamableClientTransport{Endpoint: s.endpoint, HTTPClient: bearerClient(p.bearer), DisableStandaloneSSE: true}
 	}
 	client := mcp.NewClient(&mcp.Implementation{Name: "bench", Version: "1"}, nil)
 	session, err := client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: protocolVersion})
@@ -81,17 +85,16 @@ func (p program) start(ctx context.Context) (*server, error) {
 }
 
 // serveHTTP starts `gitea-mcp serve` on a free loopback port and waits until it listens.
-func serveHTTP(ctx context.Context, cmd *exec.Cmd) (_ mcp.Transport, kill func(), err error) {
+func serveHTTP(ctx context.Context, cmd *exec.Cmd) (endpoint string, kill func(), err error) {
 	port, err := forgetest.FreePort()
 	if err != nil {
-		return nil, nil, err
+		return "", nil, err
 	}
 	addr := &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port}
 
-	bearer := rand.Text()
-	cmd.Env = append(cmd.Env, fmt.Sprint("GITEA_MCP_PORT=", port), "GITEA_MCP_STATIC_TOKEN="+bearer)
+	cmd.Env = append(cmd.Env, fmt.Sprint("GITEA_MCP_PORT=", port))
 	if err := cmd.Start(); err != nil {
-		return nil, nil, err
+		return "", nil, err
 	}
 	kill = func() {
 		_ = cmd.Process.Kill()
@@ -106,14 +109,10 @@ func serveHTTP(ctx context.Context, cmd *exec.Cmd) (_ mcp.Transport, kill func()
 		}
 		if ctx.Err() != nil || time.Now().After(deadline) {
 			kill()
-			return nil, nil, fmt.Errorf("gitea-mcp serve does not listen: %w", err)
+			return "", nil, fmt.Errorf("gitea-mcp serve does not listen: %w", err)
 		}
 	}
-	return &mcp.StreamableClientTransport{
-		Endpoint:             "http://" + addr.String() + "/mcp",
-		HTTPClient:           bearerClient(bearer),
-		DisableStandaloneSSE: true,
-	}, kill, nil
+	return "http://" + addr.String() + "/mcp", kill, nil
 }
 
 // bearerClient keeps enough connections open that no caller of a burst has to dial.

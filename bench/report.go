@@ -74,7 +74,7 @@ func (r *report) conclude() {
 		}
 		rows = append(rows, []string{v.subject, v.target, v.measured, word})
 	}
-	r.paragraph("%d of %d met. Times are judged on medians over stdio, the transport that the peers are run with.", met, len(r.verdicts))
+	r.paragraph("%d of %d met. Times are judged on medians, and reads over stdio, the transport that the peers are run with.", met, len(r.verdicts))
 	r.table(rows)
 	if len(r.failures) > 0 {
 		r.heading("Failed calls")

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"os"
 	"os/exec"
@@ -115,8 +116,9 @@ func (r *rig) close() {
 }
 
 func (r *rig) http() program {
-	p := r.stdio.with("GITEA_MCP_RATE_LIMIT=0")
-	p.label, p.role, p.args = "HTTP", roleHTTP, []string{"serve"}
+	bearer := rand.Text()
+	p := r.stdio.with("GITEA_MCP_RATE_LIMIT=0", "GITEA_MCP_STATIC_TOKEN="+bearer)
+	p.label, p.role, p.args, p.bearer = "HTTP", roleHTTP, []string{"serve"}, bearer
 	return p
 }
 

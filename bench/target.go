@@ -43,3 +43,15 @@ func under(limit time.Duration, r role) target {
 		return v
 	}
 }
+
+// addsUnder sets a limit on what one side takes beyond another.
+func addsUnder(limit time.Duration, side, floor *timing) target {
+	return func(timings) verdict {
+		v := verdict{target: fmt.Sprintf("adds under %g ms to %s", millis(limit), floor.label), measured: noFigure}
+		if side.err == nil && floor.err == nil {
+			gap := side.median() - floor.median()
+			v.measured, v.met = fmt.Sprintf("%+.3f ms", millis(gap)), gap < limit
+		}
+		return v
+	}
+}

@@ -104,8 +104,13 @@ func (t *timing) quantile(q float64) time.Duration {
 func (t *timing) median() time.Duration { return t.quantile(0.5) }
 
 // inMillis gives the median and the quartiles.
-func (t *timing) inMillis() string {
-	return fmt.Sprintf("%.1f (%.1f–%.1f)", millis(t.median()), millis(t.quantile(0.25)), millis(t.quantile(0.75)))
+func (t *timing) inMillis() string { return t.spread("%.1f (%.1f–%.1f)") }
+
+// toTheMicrosecond is inMillis for times far below a millisecond.
+func (t *timing) toTheMicrosecond() string { return t.spread("%.3f (%.3f–%.3f)") }
+
+func (t *timing) spread(format string) string {
+	return fmt.Sprintf(format, millis(t.median()), millis(t.quantile(0.25)), millis(t.quantile(0.75)))
 }
 
 func millis(d time.Duration) float64 { return d.Seconds() * 1000 }
