@@ -154,7 +154,7 @@ func TestHTTPFrontDoor(t *testing.T) {
 		for value, logged := range map[string]string{
 			"":                         "no_token",
 			staticToken:                "malformed_header",
-			"Bearer " + site.Bot.Token: "static_token_mismatch token_type=opaque token_fp=" + chassis.Fingerprint(site.Bot.Token),
+			"Bearer " + site.Bot.Token: "static_token_mismatch detail=passthrough_off token_type=opaque token_fp=" + chassis.Fingerprint(site.Bot.Token),
 			"Bearer eyJhIjoxfQ.e30.c2": "jwt_auth_not_configured token_type=jwt token_fp=" + chassis.Fingerprint("eyJhIjoxfQ.e30.c2"),
 		} {
 			srv.post(t, headers{"Authorization": value}, read).is(t, 401)
@@ -232,6 +232,8 @@ func TestSIGTERMLetsARunningCallFinish(t *testing.T) {
 			t.Error(err)
 		}
 		srv.awaitLog(t, "mcp server stopping")
+		srv.send(t, http.MethodGet, "/readyz", nil, nil).is(t, 503)
+		srv.send(t, http.MethodGet, "/healthz", nil, nil).is(t, 200)
 		forge.ServeHTTP(w, r)
 	}))
 

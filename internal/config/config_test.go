@@ -118,11 +118,52 @@ func TestWrongSettingIsNamedWithItsCure(t *testing.T) {
 		{"GITEA_MCP_ORIGIN_ALLOWLIST", "https://*.example.com", "each origin"},
 		{"GITEA_MCP_ORIGIN_ALLOWLIST", "https://example.com/app", "no path"},
 		{"GITEA_MCP_TRUSTED_PROXIES", "proxy.local", "10.0.0.0/8"},
+		{"DEX_ISSUER_URL", "https://dex.example.com", "MCP_AUDIENCE"},
+		{"DEX_ISSUER_URL", "https://bob:secret@dex.example.com", "address alone"},
+		{"K8S_ISSUER_URL", "kubernetes.default", "starts with https://"},
+		{"GITEA_MCP_JWKS_REFRESH", "0s", "1h"},
+		{"GITEA_MCP_ISSUER_RETRY", "-1s", "30s"},
+		{"GITEA_MCP_PASSTHROUGH", "maybe", "true or false"},
+		{"GITEA_MCP_RATE_LIMIT", "-1", "whole number"},
 		{"GITEA_MCP_OUTPUT", "xml", "text or json"},
 		{"GITEA_MCP_LOG_LEVEL", "loud", "debug, info"},
 	} {
 		_, err := load(config.Serve, env{tc.name: tc.value}, nil)
 		wantError(t, err, tc.name, tc.cure)
+	}
+}
+
+func TestOnlyAWayInThatLendsTheServiceTokenNeedsItAndItsOwners(t *testing.T) {
+	const (
+		lent    = " --token t --allowed-owners acme"
+		oidc    = "--issuer-url https://dex --audience mcp"
+		cluster = "--k8s-issuer-url https://cluster --k8s-audience mcp"
+	)
+	bare := env{"GITEA_MCP_DEFAULT_TOKEN": "", "GITEA_MCP_STATIC_TOKEN": "", "GITEA_MCP_ALLOWED_OWNERS": ""}
+	for _, tc := range []struct{ args, want string }{
+		{"", "[passthrough]"},
+		{"--token t", "[passthrough]"},
+		{"--passthrough=false", "GITEA_MCP_PASSTHROUGH"},
+		{"--audience mcp", "MCP_AUDIENCE or MCP_SUBJECTS is set without DEX_ISSUER_URL"},
+		{"--allow-anonymous", "GITEA_MCP_DEFAULT_TOKEN"},
+		{"--allow-anonymous --token t", "GITEA_MCP_ALLOWED_OWNERS"},
+		{"--allow-anonymous" + lent, "[passthrough anonymous]"},
+		{oidc + " --token t", "GITEA_MCP_ALLOWED_OWNERS"},
+		{oidc + lent, "[oidc]"},
+		{oidc + lent + " --passthrough", "[oidc passthrough]"},
+		{oidc + lent + " --k8s-issuer-url https://dex/", "DEX_ISSUER_URL and K8S_ISSUER_URL"},
+		{cluster, "[]"},
+		{cluster + " --k8s-subjects *", "GITEA_MCP_DEFAULT_TOKEN"},
+		{cluster + " --k8s-subjects *" + lent, "[kubernetes]"},
+	} {
+		s, err := load(config.Serve, bare, nil, strings.Fields(tc.args)...)
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = fmt.Sprint(s.WaysIn())
+		}
+		if !strings.HasPrefix(got, tc.want) {
+			t.Errorf("%s: got %s, want %s", tc.args, got, tc.want)
+		}
 	}
 }
 
