@@ -1,7 +1,11 @@
 package e2e
 
 import (
+	"bufio"
+	"fmt"
+	"io"
 	"net/http"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -46,8 +50,28 @@ func TestAnSSEStreamAnswersItsRunningCallAndEndsAtShutdown(t *testing.T) {
 		forge.ServeHTTP(w, r)
 	}))
 
-	connectMCP(t, &mcp.SSEClientTransport{Endpoint: srv.URL + "/sse", HTTPClient: staticClient()}).
-		call(t, "repo_get", arguments{"repo": "acme/none"}).fails(t, "not found")
+	// Read by hand: the SDK's client may drop an event that the end of the stream follows closely.
+	stream, err := staticClient().Get(srv.URL + "/sse")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer stream.Body.Close()
+	events := bufio.NewReader(stream.Body)
+	var endpoint string
+	if _, err := fmt.Fscanf(events, "event: endpoint\ndata: %s", &endpoint); err != nil {
+		t.Fatal(err)
+	}
+	for _, message := range []string{
+		`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2024-11-05"}}`,
+		callMessage("repo_get", `{"repo":"acme/none"}`),
+	} {
+		srv.send(t, http.MethodPost, endpoint, nil, strings.NewReader(message)).is(t, 202)
+	}
+	rest, err := io.ReadAll(events)
+	if err != nil {
+		t.Errorf("the stream broke off: %v", err)
+	}
+	wantAll(t, string(rest), "acme/none not found")
 
 	<-srv.Exited
 	if !srv.Cmd.ProcessState.Success() {
