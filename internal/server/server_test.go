@@ -187,7 +187,7 @@ func TestShutdownTakesNoNewCallsAndLetsRunningOnesFinish(t *testing.T) {
 	s := listen(t, time.Hour)
 	answer := s.hold(t.Context(), t, request{protocol: oldProtocol})
 	s.stop()
-	for !strings.Contains(s.post(t.Context(), request{protocol: oldProtocol, method: "ping"}, ""), "connection refused") {
+	for !strings.Contains(s.post(t.Context(), request{protocol: oldProtocol, method: "ping"}, ""), "the server is stopping") {
 		time.Sleep(time.Millisecond)
 	}
 	close(s.release)
