@@ -38,14 +38,14 @@ linters:
           deny: &ours
             - pkg: gitea-mcp/
               desc: imports point one way, see .golangci.yml
-        policy-and-parallel:
+        leaves:
           list-mode: lax
-          files: ["**/internal/policy/**", "**/internal/parallel/**", "!$test"]
+          files: ["**/internal/policy/**", "**/internal/parallel/**", "**/internal/wait/**", "**/internal/excerpt/**", "!$test"]
           deny: *ours
         forge:
           list-mode: lax
           files: ["**/internal/forge/**", "!$test"]
-          allow: [gitea-mcp/internal/policy, gitea-mcp/internal/parallel]
+          allow: [gitea-mcp/internal/wait, gitea-mcp/internal/policy, gitea-mcp/internal/parallel]
           deny: *ours
         snapshot:
           list-mode: lax
@@ -55,7 +55,7 @@ linters:
         gate-and-change:
           list-mode: lax
           files: ["**/internal/gate/**", "**/internal/change/**", "!$test"]
-          allow: [gitea-mcp/internal/snapshot, gitea-mcp/internal/forge, gitea-mcp/internal/policy, gitea-mcp/internal/parallel]
+          allow: [gitea-mcp/internal/change, gitea-mcp/internal/wait, gitea-mcp/internal/snapshot, gitea-mcp/internal/forge, gitea-mcp/internal/policy, gitea-mcp/internal/parallel]
           deny: *ours
         toolkit:
           list-mode: lax
@@ -74,6 +74,8 @@ linters:
           allow:
             - gitea-mcp/internal/tools
             - gitea-mcp/internal/toolkit
+            - gitea-mcp/internal/excerpt
+            - gitea-mcp/internal/wait
             - gitea-mcp/internal/gate
             - gitea-mcp/internal/change
             - gitea-mcp/internal/snapshot

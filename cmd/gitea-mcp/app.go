@@ -47,7 +47,7 @@ func (st starter) start(use config.Use, level slog.Level) (*app, error) {
 	}
 	log := newLog(s.LogFormat, level)
 
-	opts := toolkit.Options{Owners: owners, Toolsets: s.Toolsets, ReadOnly: s.ReadOnly, JSON: s.Output == config.JSON, Log: log}
+	opts := toolkit.Options{Owners: owners, Gate: *s.MergeGate, Toolsets: s.Toolsets, ReadOnly: s.ReadOnly, JSON: s.Output == config.JSON, Log: log}
 	if use >= config.Act {
 		opts.Forge, err = forge.New(forge.Options{
 			URL: s.URL, Owners: owners, Timeout: s.Timeout, UserAgent: "gitea-mcp/" + buildVersion(), Log: log,

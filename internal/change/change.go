@@ -27,6 +27,7 @@ type Request struct {
 	Message    string
 	ExpectHead string // the commit that the caller last saw, or a prefix of its id
 	Files      []File
+	MustChange bool // files that are already as asked are an error, and make no branch
 }
 
 // A Result is the commit that was made. Where the files were already as asked, it is the one found.
@@ -108,6 +109,9 @@ func (w *Writer) start(ctx context.Context, r Request) (snapshot.Snapshot, error
 }
 
 func (w *Writer) send(ctx context.Context, r Request, from snapshot.Snapshot, p plan) (Result, error) {
+	if r.MustChange && len(p.operations) == 0 {
+		return Result{}, errors.New("there is nothing to commit: the files are already as asked")
+	}
 	result := Result{SHA: from.Commit, Branch: r.Branch, Notes: p.notes}
 	options := gitea.ChangeFilesOptions{Files: p.operations, Message: r.Message, Branch: r.Branch}
 	isNew := from.Commit != "" && from.Branch != r.Branch

@@ -7,7 +7,6 @@ import (
 	gitea "gitea.dev/sdk"
 
 	"gitea-mcp/internal/forge"
-	"gitea-mcp/internal/parallel"
 	"gitea-mcp/internal/snapshot"
 )
 
@@ -20,13 +19,11 @@ func Contested(ctx context.Context, code *snapshot.Store, repo forge.Repo, pr *g
 	if pr.MergeBase == "" || pr.MergeBase == pr.Base.Sha {
 		return nil, nil
 	}
-	sides, err := parallel.Map([]string{pr.MergeBase, pr.Base.Sha, pr.Head.Sha}, func(commit string) (snapshot.Snapshot, error) {
-		return code.At(ctx, forge.Revision{Repo: repo, Commit: commit})
-	})
+	sides, err := code.Trees(ctx, repo, pr.MergeBase, pr.Base.Sha, pr.Head.Sha)
 	if err != nil {
 		return nil, err
 	}
-	fork, base, head := sides[0].Tree, sides[1].Tree, sides[2].Tree
+	fork, base, head := sides[0], sides[1], sides[2]
 	return slices.DeleteFunc(fork.Changed(head), func(path string) bool {
 		before, _ := fork.Find(path)
 		theirs, _ := base.Find(path)

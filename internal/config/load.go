@@ -10,6 +10,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"gitea-mcp/internal/gate"
 	"gitea-mcp/internal/policy"
 )
 
@@ -34,6 +35,10 @@ func (s *Settings) Load(cli *kong.Context, host Host, use Use) error {
 	}
 	s.Bind = cmp.Or(s.Bind, host.defaultBind())
 	s.CacheMB = cmp.Or(s.CacheMB, new(host.defaultCacheMB()))
+	if use == Serve {
+		s.MergeGate = cmp.Or(s.MergeGate, new(gate.Risk))
+	}
+	s.MergeGate = cmp.Or(s.MergeGate, new(gate.CI))
 
 	switch use {
 	case Act:

@@ -130,7 +130,7 @@ func (f *Forge) signIn(ctx context.Context, name, password string) (*Account, er
 	if a.Token, err = a.NewToken(ctx, "all"); err != nil {
 		return nil, err
 	}
-	a.Client, err = gitea.NewClient(f.URL, gitea.SetToken(a.Token))
+	a.Client, err = gitea.NewClient(f.URL, gitea.SetToken(a.Token), gitea.SetGiteaVersion("")) // the SDK dates some routes too late
 	return a, err
 }
 

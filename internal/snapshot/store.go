@@ -102,3 +102,11 @@ func (s Snapshot) Missing(path string) error {
 	}
 	return fmt.Errorf("path %q not found in %s at %s; %s", path, s.Repo, s.Name(), hint)
 }
+
+// Trees returns the files of commits that the forge has just named to the caller.
+func (s *Store) Trees(ctx context.Context, repo forge.Repo, commits ...string) ([]Tree, error) {
+	return parallel.Map(commits, func(commit string) (Tree, error) {
+		snap, err := s.At(ctx, forge.Revision{Repo: repo, Commit: commit})
+		return snap.Tree, err
+	})
+}

@@ -12,6 +12,7 @@ import (
 
 	"gitea-mcp/internal/change"
 	"gitea-mcp/internal/forge"
+	"gitea-mcp/internal/gate"
 	"gitea-mcp/internal/parallel"
 	"gitea-mcp/internal/policy"
 	"gitea-mcp/internal/snapshot"
@@ -22,6 +23,7 @@ type Options struct {
 	Forge    *forge.Client
 	Code     *snapshot.Store
 	Owners   policy.Owners
+	Gate     gate.Level
 	Toolsets []string // presets, toolsets and tools; "-name" takes one out
 	ReadOnly bool
 	JSON     bool // render every result as JSON
@@ -45,6 +47,7 @@ func NewRegistry(all []Tool, o Options) (*Registry, error) {
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	return &Registry{o, all, selected, Env{
 		Forge: o.Forge, Code: o.Code, Changes: change.NewWriter(o.Forge, o.Code),
+		Gate:  gate.New(o.Gate, o.Forge, o.Code, o.Owners),
 		Turns: new(parallel.Turns[string]), Owners: o.Owners, Admin: selected.admin(),
 	}}, nil
 }
@@ -103,7 +106,7 @@ func (r *Registry) Call(ctx context.Context, name string, args json.RawMessage) 
 	if err != nil {
 		result, outcome = Result{Text: r.explain(ctx, tool, err), IsError: true}, "error"
 	}
-	if _, refused := errors.AsType[policy.Refusal](err); refused {
+	if _, refused := errors.AsType[policy.Refusal](err); refused || c.refused {
 		outcome = "refused"
 	}
 	line := []slog.Attr{
@@ -126,7 +129,10 @@ func (r *Registry) explain(ctx context.Context, tool Tool, err error) string {
 type call struct {
 	tool Tool
 	env  Env
-	repo string // the repository that it named, for the log
+
+	// For the log:
+	repo    string // the repository that it named
+	refused bool   // its result is a refusal, which is no error
 }
 
 func (c *call) run(ctx context.Context, args json.RawMessage, asJSON bool) (Result, error) {
@@ -139,6 +145,8 @@ func (c *call) run(ctx context.Context, args json.RawMessage, asJSON bool) (Resu
 		return Result{}, err
 	}
 	if !c.tool.ReadOnly {
+		verdict, ok := out.Interface().(interface{ Refused() bool })
+		c.refused = ok && verdict.Refused()
 		text, err := marshal(out.Interface())
 		return Result{Text: text}, err
 	}

@@ -14,6 +14,7 @@ import (
 
 	"gitea-mcp/internal/change"
 	"gitea-mcp/internal/forge"
+	"gitea-mcp/internal/gate"
 	"gitea-mcp/internal/parallel"
 	"gitea-mcp/internal/policy"
 	"gitea-mcp/internal/snapshot"
@@ -24,6 +25,7 @@ type Env struct {
 	Forge   *forge.Client
 	Code    *snapshot.Store
 	Changes *change.Writer
+	Gate    *gate.Gate
 	Turns   *parallel.Turns[string] // for writes that the forge would mix up if they overlapped
 	Owners  policy.Owners
 	Author  policy.Author

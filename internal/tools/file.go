@@ -167,6 +167,9 @@ func writeFiles(ctx context.Context, env toolkit.Env, in fileWriteArgs) (change.
 	if !reflect.ValueOf(in.File).IsZero() {
 		in.Files = append([]change.File{in.File}, in.Files...)
 	}
+	if err := env.Gate.CheckCommit(ctx, in.Repo, string(in.Branch), change.Paths(in.Files)); err != nil {
+		return change.Result{}, err
+	}
 	return env.Changes.Commit(ctx, change.Request{
 		Repo: in.Repo, Branch: string(in.Branch), Base: string(in.Base), Message: string(in.Message), ExpectHead: in.ExpectHead, Files: in.Files,
 	})

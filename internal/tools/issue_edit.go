@@ -61,6 +61,11 @@ func editIssues(ctx context.Context, env toolkit.Env, in issueEditArgs) (out edi
 	}); err != nil {
 		return out, err
 	}
+	for _, issue := range issues {
+		if err := t.keepsTier(env, issue); err != nil {
+			return out, fmt.Errorf("#%d: %w", issue.Index, err)
+		}
+	}
 	var steps toolkit.Steps
 	for _, issue := range issues {
 		out.Issues = append(out.Issues, in.apply(ctx, env, &steps, t, issue))

@@ -149,8 +149,10 @@ var prEdit = toolkit.Destroy("pr_edit", "Edit a PR; update_branch merges its bas
 		if err != nil {
 			return toolkit.Receipt{}, err
 		}
-		if in.UpdateBranch && !env.Forge.InReach(pr.Head.Repository) {
-			return toolkit.Receipt{}, policy.Refusef("update_branch would push to a fork that is gone, or whose owner is not allowed (GITEA_MCP_ALLOWED_OWNERS)")
+		if in.UpdateBranch {
+			if err := mayUpdateBranch(ctx, env, pr); err != nil {
+				return toolkit.Receipt{}, err
+			}
 		}
 		var steps toolkit.Steps
 		steps.Do(rewrites, "the title, body, base and state", func() error {
@@ -181,6 +183,13 @@ func (in prEditArgs) options(pr *gitea.PullRequest) gitea.EditPullRequestOption 
 		options.State = new(gitea.StateType(in.State))
 	}
 	return options
+}
+
+func mayUpdateBranch(ctx context.Context, env toolkit.Env, pr *gitea.PullRequest) error {
+	if !env.Forge.InReach(pr.Head.Repository) {
+		return policy.Refusef("update_branch would push to a fork that is gone, or whose owner is not allowed (GITEA_MCP_ALLOWED_OWNERS)")
+	}
+	return env.Gate.CheckCommit(ctx, forge.RepoOf(pr.Head.Repository), pr.Head.Name, nil)
 }
 
 func updateBranch(ctx context.Context, env toolkit.Env, repo forge.Repo, pr *gitea.PullRequest) error {

@@ -92,12 +92,15 @@ func (in tagArgs) commit(ctx context.Context, env toolkit.Env) (forge.Revision, 
 		return err
 	})
 	switch {
-	case err != nil || tag == nil:
+	case err != nil:
 		return target, err
+	case tag == nil:
 	case in.Target != "" && tag.Commit.SHA != target.Commit:
 		return target, fmt.Errorf("the tag %s exists at %s, not at target %s", in.Tag, forge.Short(tag.Commit.SHA), in.Target)
+	default:
+		target = forge.Revision{Repo: in.Repo, Commit: tag.Commit.SHA}
 	}
-	return forge.Revision{Repo: in.Repo, Commit: tag.Commit.SHA}, nil
+	return target, env.Gate.CheckTag(ctx, target)
 }
 
 type releaseCreateArgs struct {

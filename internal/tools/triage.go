@@ -78,6 +78,18 @@ func (t triage) wanted() []*gitea.Label {
 	return slices.DeleteFunc(slices.Concat(t.set, t.add), t.removes)
 }
 
+// keepsTier refuses labels that would take from an issue what the merge gate goes by.
+func (t triage) keepsTier(env toolkit.Env, issue *gitea.Issue) error {
+	if issue.PullRequest != nil {
+		return nil
+	}
+	has, wanted, removed := labelNames(issue.Labels), labelNames(t.wanted()), labelNames(t.remove)
+	if t.set != nil {
+		removed = slices.DeleteFunc(slices.Clone(has), func(name string) bool { return slices.Contains(wanted, name) })
+	}
+	return env.Gate.CheckLabels(has, wanted, removed)
+}
+
 // relabel changes an issue's labels, and leaves in issue those that it has afterwards.
 // It adds and removes rather than replaces, so that a label that someone has just added stays.
 func (t triage) relabel(ctx context.Context, env toolkit.Env, repo forge.Repo, issue *gitea.Issue) (err error) {
