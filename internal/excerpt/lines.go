@@ -9,7 +9,6 @@ import (
 	"iter"
 	"strings"
 	"time"
-	"unicode/utf8"
 )
 
 const (
@@ -120,16 +119,4 @@ func afterEscape(text string) string {
 		return text[1:]
 	}
 	return text
-}
-
-// shorten cuts text visibly to at most limit bytes.
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	end := limit - len(ellipsis)
-	for end > 0 && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return text[:end] + ellipsis
 }
