@@ -35,10 +35,11 @@ func Cause(r io.Reader, budget int) ([]Line, error) {
 			last = slices.Delete(last, 0, maxHeld)
 		}
 	}
-	lines := s.ranking()
-	if len(lines) == 0 {
+	lines, sure := s.ranking()
+	if !sure {
+		hints := lines[:min(len(lines), 3)]
 		slices.Reverse(last)
-		lines = last
+		lines = slices.Concat(hints, slices.DeleteFunc(last, func(l Line) bool { return slices.Contains(hints, l) }))
 	}
 	return fit(lines, budget), nil
 }
@@ -59,7 +60,7 @@ type clue struct {
 type search struct {
 	open     []clue // the latest lines, which later ones may still raise or excuse
 	best     []clue
-	fence    int     // the number of the last line that began or passed a test
+	fence    int     // the number of the last line that began or ended a test
 	test     string  // the test that is running
 	glow     float64 // the weight that earlier lines lend to the next one
 	vouching float64 // the part of that weight which comes from a failure
@@ -68,9 +69,11 @@ type search struct {
 }
 
 func (s *search) read(line Line) {
-	c := clue{Line: line, sign: signOf(line.Text), test: s.test, earlier: s.failures, near: s.glow}
+	c := clue{Line: line, sign: signOf(line.Text), shape: shapeOf(line.Text), test: s.test, earlier: s.failures, near: s.glow}
 	if c.sign == diagnosis && s.test != "" { // a test's logger names places too
 		c.sign = alarm
+	} else if strings.HasPrefix(line.Text, "--> ") && s.glow >= alarm.weight()*fade { // the place of the error above
+		c.sign = diagnosis
 	}
 	switch c.sign {
 	case started, passed:
@@ -83,13 +86,21 @@ func (s *search) read(line Line) {
 		return
 	case failed, diagnosis:
 		s.recall(c)
-		s.test, s.failures, s.vouching = "", s.failures+1, c.sign.weight()
+		s.test, s.vouching = "", c.sign.weight()
+		if s.seen[c.shape] == 0 {
+			s.failures++
+		}
 	}
-	c.shape, c.vouched = shapeOf(line.Text), s.vouching > 1
+	if c.vouched = s.vouching > 1; c.vouched {
+		s.vouching = max(s.vouching, c.sign.weight())
+	}
 	s.seen[c.shape] = min(s.seen[c.shape], 254) + 1
 	if c.sign >= alarm {
 		s.lendBack(c.sign)
 		s.glow = max(s.glow, c.sign.weight())
+	}
+	if c.sign == failed {
+		s.fence = c.Number
 	}
 	s.glow, s.vouching = s.glow*fade, s.vouching*fade
 	if s.open = append(s.open, c); len(s.open) == maxHeld {
@@ -97,10 +108,10 @@ func (s *search) read(line Line) {
 	}
 }
 
-// moveOn excuses what was printed before a test passed or the next began, however it sounds.
+// moveOn excuses what a test printed, however it sounds, once it has passed or the next has begun.
 func (s *search) moveOn(c clue) {
 	for i := len(s.open) - 1; i >= 0 && s.open[i].Number > s.fence; i-- {
-		s.open[i].excused = true
+		s.open[i].excused = c.sign == passed || s.test != ""
 	}
 	s.fence, s.test, s.glow, s.vouching = c.Number, "", 0, 0
 	if c.sign == started {
@@ -127,7 +138,7 @@ func (s *search) lendBack(from sign) {
 	for i := len(s.open) - 1; i >= 0 && s.open[i].Number > s.fence && lent > 1; i-- {
 		lent *= step
 		s.open[i].near = max(s.open[i].near, lent)
-		s.open[i].vouched = s.open[i].vouched || from == failed
+		s.open[i].vouched = s.open[i].vouched || from >= diagnosis
 	}
 }
 
@@ -165,7 +176,7 @@ func (s *search) worth(c clue) float64 {
 	worth := c.sign.weight() + c.near
 	worth *= 0.5 + 0.5/(1+float64(c.earlier)/8) // the first failure in full is worth more than the names of all
 	if c.vouched {
-		return worth
+		return worth * 2
 	}
 	if c.excused {
 		worth *= 0.3
@@ -174,23 +185,23 @@ func (s *search) worth(c clue) float64 {
 }
 
 // ranking ends the search and returns the lines that can stand beside the best one, from the best down.
-func (s *search) ranking() []Line {
+// It is sure of them when one is at least an error that nothing excuses.
+func (s *search) ranking() (lines []Line, sure bool) {
 	s.settle(len(s.open))
 	s.prune()
-	var lines []Line
 	for _, c := range s.best {
-		if s.worth(c) >= max(threshold, s.worth(s.best[0])/4) {
+		if s.worth(c) >= max(threshold, s.worth(s.best[0])/6) {
 			lines = append(lines, c.Line)
 		}
 	}
-	return lines
+	return lines, len(lines) > 0 && s.worth(s.best[0]) >= alarm.weight()
 }
 
-// shapeOf hashes a line without its numbers, so that lines which differ only in those are alike.
+// shapeOf hashes a line without its numbers and spaces, so that lines which differ only in those are alike.
 func shapeOf(text string) uint16 {
 	hash := uint32(2166136261) // FNV-1a
 	for _, b := range []byte(text) {
-		if b < '0' || b > '9' {
+		if b != ' ' && (b < '0' || b > '9') {
 			hash = (hash ^ uint32(b)) * 16777619
 		}
 	}

@@ -70,7 +70,7 @@ func readLine(log *bufio.Reader, buf []byte) ([]byte, error) {
 }
 
 func clean(raw []byte) string {
-	text := strings.ToValidUTF8(withoutEscapes(withoutStamp(string(raw))), "")
+	text := strings.ToValidUTF8(withoutEscapes(withoutStamp(string(raw[:min(len(raw), maxLine)]))), "")
 	if len(raw) > maxLine {
 		return text + ellipsis
 	}

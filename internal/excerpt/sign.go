@@ -32,15 +32,20 @@ func signOf(text string) sign {
 		return s
 	}
 	s, position, located := plain, 0, false
+	if len(text) > 1 && strings.ContainsRune("-+>", rune(text[0])) && text[1] == ' ' { // a difference, or a marked line
+		s = detail
+	} else if strings.HasSuffix(text, " not found") {
+		s = alarm
+	}
 	for field := range strings.FieldsSeq(text) {
-		said, depth := signOfWord(field, position < 2), placeDepth(field)
+		said, depth := signOfWord(field, position < 2 || located && position == 2), placeDepth(field)
 		switch {
 		case said == warning && position < 2:
 			return warning
 		case s < alarm && isForeign(field):
 			return foreign
 		case said == alarm && strings.HasPrefix(field, "error["), // with a compiler's code
-			said == alarm && strings.HasPrefix(field, "error") && located && position == 1,
+			said == alarm && strings.HasPrefix(field, "error") && located && position <= 2,
 			depth > 1 && position == 0 && strings.HasSuffix(field, ":"):
 			s = diagnosis
 		case depth > 0:
@@ -56,6 +61,7 @@ func signOf(text string) sign {
 // verdict looks where test runners put one: at either end of the line, never in the test's name.
 func verdict(text string) sign {
 	first, rest, _ := strings.Cut(strings.TrimLeft(text, "-=# "), " ")
+	first, _, _ = strings.Cut(first, "\t")
 	switch strings.TrimSuffix(first, ":") {
 	case "ok", "PASS", "PASSED", "SKIP", "SKIPPED", "XFAIL", "✓", "✔", "√", "✅", "○", "↓":
 		return passed
@@ -90,7 +96,7 @@ func signOfWord(field string, leads bool) sign {
 	case "panicked", "Traceback", "Segmentation", "Killed", "Aborted", "ERR", "FATAL":
 		return alarm
 	case "error", "Error", "ERROR", "Exception", "fatal", "panic", "failed", "Failed", "cannot", "Cannot", "undefined",
-		"denied", "refused", "missing", "Missing", "timed", "found":
+		"denied", "refused", "missing", "Missing", "timed":
 		if labels || leads && word == "error" {
 			return alarm
 		}
