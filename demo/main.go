@@ -26,7 +26,7 @@ For a client that takes JSON:
 
   {"mcpServers": {"gitea-demo": {"type": "http", "url": "%[1]s", "headers": {"Authorization": "Bearer %[2]s"}}}}
 
-Then ask: Fix issue 2 of %[3]s, and open a pull request.
+Then ask: Review the open pull request of %[3]s.
 
 Watch at %[4]s/user/login?redirect_to=/%[3]s as %[5]s, password %[6]s
 
@@ -59,9 +59,17 @@ func demo(ctx context.Context, binary string) error {
 		return err
 	}
 	defer forge.Close()
-	if err := seed(ctx, forge); err != nil {
+	repo, err := seed(ctx, forge)
+	if err != nil {
 		return err
 	}
+	runner, err := repo.NewRunner(ctx)
+	if err != nil {
+		return err
+	}
+	go runner.Serve(ctx, func(*forgetest.Task) (passed bool, log string) {
+		return true, "This runner is simulated: it runs nothing, and passes every job."
+	})
 
 	port, err := forgetest.FreePort()
 	if err != nil {
@@ -86,7 +94,7 @@ func demo(ctx context.Context, binary string) error {
 		return err
 	}
 
-	fmt.Printf("Gitea is at %s, and gitea-mcp at %s/mcp. An agent fixes a bug:\n", forge.URL, url)
+	fmt.Printf("Gitea is at %s, and gitea-mcp at %s/mcp. An agent fixes two bugs, and may merge only one:\n", forge.URL, url)
 	if err := tour(ctx, url+"/mcp", bearer); err != nil {
 		return err
 	}

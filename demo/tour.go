@@ -10,8 +10,8 @@ import (
 	"golang.org/x/oauth2"
 )
 
-// tour does what an agent would, over MCP: it finds a bug report, reads the
-// code and proposes a fix. It prints each call and its result.
+// tour does what an agent would, over MCP: it reads the bug reports and the
+// code, and ships two fixes, of which the gate lets one through. It prints each call and its result.
 func tour(ctx context.Context, endpoint, bearer string) error {
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "demo"}, nil).Connect(ctx, &mcp.StreamableClientTransport{
 		Endpoint:   endpoint,
@@ -23,12 +23,13 @@ func tour(ctx context.Context, endpoint, bearer string) error {
 	defer session.Close()
 
 	for _, call := range []struct{ tool, arguments string }{
-		{"issue_list", `"labels":["bug"]`},
-		{"file_read", `"path":"basket.go"`},
-		{"file_write_branch", `"branch":"fix-total", "message":"Count the quantity", "path":"basket.go",
-    "edits":[{"old":"+= item.Cents", "new":"+= item.Cents * item.Quantity"}]`},
-		{"pr_create", `"head":"fix-total", "base":"main", "title":"Count the quantity", "body":"Closes #1."`},
-		{"pr_files_diff", `"number":3`},
+		{"issue_list", `"state":"open"`},
+		{"file_read", `"path":"price.go"`},
+		{"tbd_ship", `"issue":1, "title":"Keep the zero in a price", "wait_seconds":60, "files":[
+    {"path":"price.go", "edits":[{"old":"%d.%d", "new":"%d.%02d"}]},
+    {"path":"CHANGES.md", "content":"- Format keeps the zero in 3.05.\n"}]`},
+		{"tbd_ship", `"issue":2, "title":"Count the quantity", "files":[
+    {"path":"basket.go", "edits":[{"old":"+= item.Cents", "new":"+= item.Cents * item.Quantity"}]}]`},
 	} {
 		arguments := fmt.Sprintf(`{"repo":%q, %s}`, sampleRepo, call.arguments)
 		fmt.Printf("\n> %s %s\n", call.tool, arguments)

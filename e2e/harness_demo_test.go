@@ -35,8 +35,9 @@ func TestDemoServesWhatItPrintsAndLeavesNothingBehind(t *testing.T) {
 	if pasted == nil {
 		t.Fatalf("no line to paste in:\n%s", &shown)
 	}
+	wantAll(t, shown.String(), `{"merged":true,"ci_status":"success","risk":"low"`, `{"merged":false,"reason":"merge gate risk: `)
 	srv := runningServer{URL: pasted[1]}
-	srv.call(t, pasted[2], "pr_files_diff", arguments{"repo": "acme/till", "number": 3}).
+	srv.call(t, pasted[2], "pr_files_diff", arguments{"repo": "acme/till", "number": 4}).
 		succeeds(t, "+\t\ttotal += item.Cents * item.Quantity")
 
 	if err := demo.Process.Signal(os.Interrupt); err != nil {

@@ -4,30 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
-	"slices"
 	"strconv"
 
 	gitea "gitea.dev/sdk"
 
 	"gitea-mcp/internal/parallel"
 )
-
-// Running reports whether an Actions run for a commit is unfinished. To an account that may not
-// list runs, and where Actions are off, none is.
-func (c *Client) Running(ctx context.Context, repo Repo, commit string) (bool, error) {
-	runs, err := List(func(o gitea.ListOptions) ([]*gitea.ActionsWorkflowRun, *gitea.Response, error) {
-		reply, resp, err := c.Actions.ListRepoRuns(ctx, repo.Owner, repo.Name, gitea.ListRepoActionsRunsOptions{ListOptions: o, HeadSHA: commit})
-		if err != nil {
-			return nil, nil, err
-		}
-		return reply.WorkflowRuns, resp, nil
-	}).All()
-	if HasStatus(err, http.StatusForbidden, http.StatusNotFound) {
-		return false, nil
-	}
-	return slices.ContainsFunc(runs, func(r *gitea.ActionsWorkflowRun) bool { return r.Status != "completed" }), err
-}
 
 // Labeller returns the id of the account that last put a label on an issue, or 0.
 func (c *Client) Labeller(ctx context.Context, repo Repo, number int64, label string) (id int64, _ error) {

@@ -22,6 +22,13 @@ func (a arguments) with(name string, value any) arguments {
 	return a
 }
 
+func (a arguments) orElse(name string, value any) arguments {
+	if a[name] != nil {
+		return a
+	}
+	return a.with(name, value)
+}
+
 func is[T any](p toolkit.Param) bool { return p.GoType() == reflect.TypeFor[T]() }
 
 func namesRepo(p toolkit.Param) bool {
@@ -57,12 +64,18 @@ func sample(tool toolkit.Tool, p toolkit.Param) any {
 		return arguments{word: word}
 	case p.Name == "number" && strings.HasPrefix(tool.Name, "pr_"):
 		return pull
+	case p.Name == "wait_seconds":
+		return 0
 	case kind != reflect.String:
 		return issue
 	case p.Name == "tag":
 		return tag
 	case p.Name == "base":
 		return "main"
+	case p.Name == "workflow":
+		return "ci.yml"
+	case p.Name == "branch" && tool.Name == "tbd_ship":
+		return "ship/" + word
 	case p.Name == "new":
 		return "changed"
 	case p.Name == "url":

@@ -82,6 +82,10 @@ func TestEveryTool(t *testing.T) {
 	t.Run("keeps each request on its own route and repository", func(t *testing.T) {
 		call, carried := s.serve(t, everything), 0
 		for _, u := range uses {
+			if u.tool.Name == "tbd_ship" { // or else it names its branch after a part of the title
+				with := u.with
+				u.with = func(v any) arguments { return with(v).orElse("branch", "ship/"+word) }
+			}
 			if u.param.Enum != nil || u.param.GoType().Kind() != reflect.String && !namesRepo(u.param) {
 				continue
 			}

@@ -44,9 +44,10 @@ func must[T any](v T, err error) T {
 func newStage(t *testing.T) *stage {
 	f := must(forgetest.Start(t.Context()))
 	t.Cleanup(f.Close)
-	must(f.NewRepo(t.Context(), repo,
-		forgetest.Commit{Files: forgetest.Files{"README.md": "# App\n"}, Tag: tag},
-		forgetest.Commit{Files: forgetest.Files{word: "one\n"}},
+	workflow := forgetest.Workflow("CI", "{workflow_dispatch: {inputs: {"+word+": {}}}}", word)
+	seeded := must(f.NewRepo(t.Context(), repo,
+		forgetest.Commit{Files: forgetest.Files{"README.md": "# App\n", ".gitea/workflows/ci.yml": workflow}, Tag: tag},
+		forgetest.Commit{Files: forgetest.Files{word: word + " came\n"}},
 		forgetest.Commit{Branch: word, Files: forgetest.Files{word: word + " was here\n"}}))
 	for _, seed := range [][2]string{
 		{"issues", `{"title":"WORD"}`},
@@ -55,12 +56,16 @@ func newStage(t *testing.T) *stage {
 		{"milestones", `{"title":"WORD"}`},
 		{"pulls", `{"title":"WORD","head":"WORD","base":"main"}`},
 		{"pulls/2/reviews", `{"event":"COMMENT","comments":[{"path":"WORD","new_position":1,"body":"WORD"}]}`},
+		{"actions/workflows/ci.yml/dispatches", `{"ref":"main"}`},
 		{"releases", `{"tag_name":"` + tag + `"}`},
 	} {
 		status, reply, err := f.Bot.API(t.Context(), http.MethodPost, "repos/"+repo+"/"+seed[0], strings.ReplaceAll(seed[1], "WORD", word))
 		if err != nil || status/100 != 2 {
 			t.Fatalf("seed %s: %d %s %v", seed[0], status, reply, err)
 		}
+	}
+	if err := must(must(seeded.NewRunner(t.Context())).Take(t.Context())).Finish(t.Context(), false, word); err != nil {
+		t.Fatal(err)
 	}
 	s := &stage{f.NewProxy(), f.Bot.Token}
 	t.Cleanup(s.proxy.Close)

@@ -22,7 +22,7 @@ func All() []toolkit.Tool {
 			issueListComments, issueClose, issueReopen, issueLabel, labelList.Lean()),
 		toolkit.Default("pulls", prList.Lean(), prGet.Lean(), prFilesDiff.Lean(), prCreate.Lean(), prEdit.Lean(), prComment, prReview.Lean(),
 			prMerge.Lean(), tbdShip.Lean()),
-		// toolkit.Default("ci", workflowRunList, workflowRunStatus, workflowRunTrigger, workflowRunLog.Lean(), ciDiagnose.Lean()),
+		toolkit.Default("ci", workflowRunList, workflowRunStatus, workflowRunTrigger, workflowRunLog.Lean(), ciDiagnose.Lean()),
 		toolkit.Default("releases", releaseList.Lean(), releaseCreate.Lean(), tagList, tagCreate),
 		toolkit.OptIn("admin", repoDelete, repoMirrorPush),
 	)
