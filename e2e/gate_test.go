@@ -1,11 +1,15 @@
 package e2e
 
 import (
+	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"path"
 	"strings"
 	"sync"
 	"testing"
@@ -50,16 +54,16 @@ func (y *shipyard) start(env settings) {
 	y.session = y.server.connect(y.t, http.Header{"Authorization": {"Bearer " + staticToken}})
 }
 
-func (y *shipyard) api(as *forgetest.Account, method, path, body string) string {
+func (y *shipyard) api(as *forgetest.Account, method, route, body string) string {
 	y.t.Helper()
-	return api(y.t, as, method, "repos/"+y.String()+"/"+path, body)
+	return api(y.t, as, method, "repos/"+y.String()+"/"+route, body)
 }
 
 // meddle writes to the forge from a proxy's hook, where a test may not stop.
-func (y *shipyard) meddle(path, body string) {
-	status, reply, err := site.Alice.API(y.t.Context(), "POST", "repos/"+y.String()+"/"+path, body)
+func (y *shipyard) meddle(route, body string) {
+	status, reply, err := site.Alice.API(y.t.Context(), "POST", "repos/"+y.String()+"/"+route, body)
 	if err != nil || status >= 400 {
-		y.t.Errorf("POST %s: status %d, %v\n%s", path, status, err, reply)
+		y.t.Errorf("POST %s: status %d, %v\n%s", route, status, err, reply)
 	}
 }
 
@@ -299,10 +303,16 @@ func TestWhatArrivesAfterAGreenReadingIsNotMissed(t *testing.T) {
 		y.refusal(y.ask(tool, lowIssue), "CI is pending (second)")
 		y.report(head, "second", "success")
 
-		y.proxy.SetHook(forgetest.On("POST", "/merge", func(w http.ResponseWriter, r *http.Request, forge http.Handler) {
-			push.Do(func() { y.meddle("contents/"+tool+".txt", `{"branch":"`+shipBranch+`","content":"eAo="}`) })
+		// The comments are the first thing that is read once the gate has decided.
+		y.proxy.SetHook(func(w http.ResponseWriter, r *http.Request, forge http.Handler) {
+			switch path.Base(r.URL.Path) {
+			case "comments":
+				push.Do(func() { y.meddle("contents/"+tool+".txt", `{"branch":"`+shipBranch+`","content":"eAo="}`) })
+			case "merge":
+				forge = replayed(y.onceChecked(r, forge))
+			}
 			forge.ServeHTTP(w, r)
-		}))
+		})
 		y.refusal(y.ask(tool, lowIssue), "someone has pushed")
 		y.has(tally{Branches: 2, Unmerged: 2 + pushes, Open: 1})
 		head = y.head()
@@ -311,6 +321,20 @@ func TestWhatArrivesAfterAGreenReadingIsNotMissed(t *testing.T) {
 	y.proxy.SetHook(nil)
 	y.report(head, "first", "success")
 	y.merges(y.ask("pr_merge", lowIssue))
+}
+
+// onceChecked repeats a merge while the forge is still checking a push for conflicts, a refusal
+// that would hide whether the merge is pinned to a commit.
+func (y *shipyard) onceChecked(r *http.Request, forge http.Handler) (reply *httptest.ResponseRecorder) {
+	body, readErr := io.ReadAll(r.Body)
+	if err := forgetest.Poll(y.t.Context(), "the check for conflicts", func(context.Context) (bool, error) {
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		reply = recorded(r, forge)
+		return reply.Code != http.StatusMethodNotAllowed, readErr
+	}); err != nil {
+		y.t.Error(err)
+	}
+	return reply
 }
 
 // recorded lets the forge act on a request, and holds back its reply.
