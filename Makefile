@@ -6,8 +6,9 @@ GO_BUILD = CGO_ENABLED=0 go build -trimpath
 build:
 	$(GO_BUILD) -ldflags '-s -w -X main.version=$(VERSION)' -o bin/gitea-mcp ./cmd/gitea-mcp
 
+# Many tests spend their time waiting for the forge, so more run at once than there are cores.
 test:
-	go test -race ./...
+	go test -race -parallel 6 -timeout 20m ./...
 
 lint:
 	linter=$$(scripts/tool golangci-lint) && "$$linter" run ./...

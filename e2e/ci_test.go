@@ -65,7 +65,9 @@ func TestCIExplainsItself(t *testing.T) {
 		return srv.call(t, who.Token, tool, args)
 	}
 
-	eventually(t, "both checks", func() bool { return strings.Count(as(site.Bot, "ci_diagnose", arguments{}).Text, "Waiting to run") == 2 })
+	eventually(t, "both checks", func() bool {
+		return strings.Count(as(site.Bot, "ci_diagnose", arguments{}).Text, "Waiting to run") == 2
+	})
 	as(site.Owner, "workflow_run_list", arguments{"status": "queued"}).succeeds(t, "\t1\tci.yml\tqueued\tpush\tmain\t")
 	as(site.Bot, "workflow_run_list", arguments{}).succeeds(t, "Owners team", "runs: none", "CI / test (push)\tpending")
 

@@ -352,3 +352,22 @@ func replayed(reply *httptest.ResponseRecorder) http.Handler {
 		_, _ = reply.Body.WriteTo(w) // the client may have left
 	})
 }
+
+// A run that was started by hand posts no status, so only the list of runs shows it.
+func TestAnUnfinishedRunHoldsBackAGreenCommit(t *testing.T) {
+	t.Parallel()
+	y := newShipyard(t, settings{"GITEA_MCP_DEFAULT_TOKEN": site.Owner.Token},
+		forgetest.Commit{Files: forgetest.Files{".gitea/workflows/slow.yml": forgetest.Workflow("Slow", "workflow_dispatch", "soak")}})
+	y.ship(nil).succeeds(t, `"merged":false`)
+	y.report(y.head(), "ci/test", "success")
+	y.call("workflow_run_trigger", arguments{"workflow": "slow.yml", "ref": shipBranch}).succeeds(t)
+	for _, tool := range gateTools() {
+		y.ask(tool, lowIssue).succeeds(t, `"merged":false`, "a workflow run is unfinished")
+	}
+	runner, err := y.NewRunner(t.Context())
+	noError(t, err)
+	task, err := runner.Take(t.Context())
+	noError(t, err)
+	noError(t, task.Finish(t.Context(), true, "done"))
+	y.ask("pr_merge", lowIssue).succeeds(t, `"merged":true`)
+}

@@ -14,11 +14,12 @@ import (
 
 // Workflow is a workflow file whose jobs a [Runner] takes. on is its trigger, such as "push".
 func Workflow(name, on string, jobs ...string) string {
-	text := fmt.Sprintf("name: %s\non: %s\njobs:\n", name, on)
+	var text strings.Builder
+	fmt.Fprintf(&text, "name: %s\non: %s\njobs:\n", name, on)
 	for _, job := range jobs {
-		text += fmt.Sprintf("  %s:\n    runs-on: %s\n    steps:\n      - run: make %[1]s\n", job, runnerLabel)
+		fmt.Fprintf(&text, "  %s:\n    runs-on: %s\n    steps:\n      - run: make %[1]s\n", job, runnerLabel)
 	}
-	return text
+	return text.String()
 }
 
 const runnerLabel = "ubuntu-latest"

@@ -98,6 +98,11 @@ func (t triage) relabel(ctx context.Context, env toolkit.Env, repo forge.Repo, i
 		issue.Labels, _, err = issues.ReplaceIssueLabels(ctx, repo.Owner, repo.Name, issue.Index, wanted)
 		return err
 	}
+	if len(wanted.Labels) > 0 { // first, so that a failure cannot leave an issue without its risk tier
+		if issue.Labels, _, err = issues.AddIssueLabels(ctx, repo.Owner, repo.Name, issue.Index, wanted); err != nil {
+			return err
+		}
+	}
 	for _, l := range issue.Labels {
 		if t.removes(l) {
 			if _, err := issues.DeleteIssueLabel(ctx, repo.Owner, repo.Name, issue.Index, l.ID); err != nil {
@@ -105,10 +110,8 @@ func (t triage) relabel(ctx context.Context, env toolkit.Env, repo forge.Repo, i
 			}
 		}
 	}
-	if issue.Labels = slices.DeleteFunc(issue.Labels, t.removes); len(wanted.Labels) > 0 {
-		issue.Labels, _, err = issues.AddIssueLabels(ctx, repo.Owner, repo.Name, issue.Index, wanted)
-	}
-	return err
+	issue.Labels = slices.DeleteFunc(issue.Labels, t.removes)
+	return nil
 }
 
 // dropped names what was asked for and is not on the issue. The forge drops it and reports success.
