@@ -40,7 +40,7 @@ linters:
               desc: imports point one way, see .golangci.yml
         leaves:
           list-mode: lax
-          files: ["**/internal/policy/**", "**/internal/parallel/**", "**/internal/wait/**", "**/internal/excerpt/**", "!$test"]
+          files: ["**/internal/policy/**", "**/internal/parallel/**", "**/internal/wait/**", "**/internal/excerpt/**", "**/internal/grep/**", "!$test"]
           deny: *ours
         forge:
           list-mode: lax
@@ -50,7 +50,7 @@ linters:
         snapshot:
           list-mode: lax
           files: ["**/internal/snapshot/**", "!$test"]
-          allow: [gitea-mcp/internal/forge, gitea-mcp/internal/policy, gitea-mcp/internal/parallel]
+          allow: [gitea-mcp/internal/forge, gitea-mcp/internal/grep, gitea-mcp/internal/policy, gitea-mcp/internal/parallel]
           deny: *ours
         gate-and-change:
           list-mode: lax
@@ -75,6 +75,7 @@ linters:
             - gitea-mcp/internal/tools
             - gitea-mcp/internal/toolkit
             - gitea-mcp/internal/excerpt
+            - gitea-mcp/internal/grep
             - gitea-mcp/internal/wait
             - gitea-mcp/internal/gate
             - gitea-mcp/internal/change

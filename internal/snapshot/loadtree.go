@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -89,23 +90,39 @@ func (f *flattener) walk(id, prefix string) error {
 
 // listTree is the slower way, through the API.
 func (s *Store) listTree(ctx context.Context, rev forge.Revision) (tree Tree, _ error) {
-	for page := 1; ; page++ {
-		reply, _, err := s.forge.Git.GetTrees(ctx, rev.Repo.Owner, rev.Repo.Name,
-			gitea.ListTreeOptions{ListOptions: gitea.ListOptions{Page: page}, Ref: rev.Commit, Recursive: true})
+	for e, err := range s.listed(ctx, rev) {
 		if err != nil {
 			return nil, err
 		}
-		for _, e := range reply.Entries {
-			mode, _ := strconv.ParseUint(e.Mode, 8, 32)
-			tree = append(tree, Entry{e.Path, e.SHA, Mode(mode)})
-		}
-		switch {
-		case reply.TotalCount > maxEntries:
-			return nil, errHugeTree
-		case len(tree) >= reply.TotalCount:
-			return tree, nil
-		case len(reply.Entries) == 0:
-			return nil, errors.New("the forge listed only part of the repository's files")
+		mode, _ := strconv.ParseUint(e.Mode, 8, 32)
+		tree = append(tree, Entry{e.Path, e.SHA, Mode(mode)})
+	}
+	return tree, nil
+}
+
+// listed yields the API's entries of a commit, fetching pages as they are needed. An error ends it.
+func (s *Store) listed(ctx context.Context, rev forge.Revision) iter.Seq2[gitea.GitEntry, error] {
+	return func(yield func(gitea.GitEntry, error) bool) {
+		for page, seen, total := 1, 0, 1; seen < total; page++ {
+			reply, _, err := s.forge.Git.GetTrees(ctx, rev.Repo.Owner, rev.Repo.Name,
+				gitea.ListTreeOptions{ListOptions: gitea.ListOptions{Page: page}, Ref: rev.Commit, Recursive: true})
+			switch {
+			case err != nil:
+			case reply.TotalCount > maxEntries:
+				err = errHugeTree
+			case len(reply.Entries) == 0 && seen < reply.TotalCount:
+				err = errors.New("the forge listed only part of the repository's files")
+			}
+			if err != nil {
+				yield(gitea.GitEntry{}, err)
+				return
+			}
+			for _, e := range reply.Entries {
+				if !yield(e, nil) {
+					return
+				}
+			}
+			seen, total = seen+len(reply.Entries), reply.TotalCount
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"math"
 
 	"github.com/maypok86/otter/v2"
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
 
 	"gitea-mcp/internal/forge"
@@ -23,6 +24,9 @@ type Store struct {
 	budget int64
 	cache  *otter.Cache[key, object]
 	loads  singleflight.Group
+
+	loading parallel.Turns[forge.Repo] // in bulk, for a search
+	loaders *semaphore.Weighted
 }
 
 // A key names something that cannot change: a kind, and the ids that it follows from.
@@ -39,7 +43,7 @@ type object interface{ size() int }
 // New returns a store that holds about budget bytes.
 func New(f *forge.Client, budget int64) *Store {
 	const overhead = 200
-	return &Store{forge: f, budget: budget, cache: otter.Must(&otter.Options[key, object]{
+	return &Store{forge: f, budget: budget, loaders: semaphore.NewWeighted(maxLoads), cache: otter.Must(&otter.Options[key, object]{
 		MaximumWeight: uint64(max(budget, 1)),
 		Weigher:       func(k key, o object) uint32 { return uint32(min(o.size()+len(k.id)+overhead, math.MaxUint32)) },
 	})}

@@ -103,15 +103,7 @@ func (in diagnoseArgs) commit(ctx context.Context, env toolkit.Env) (string, err
 		rev, err := env.Forge.Resolve(ctx, in.Repo, string(in.Ref))
 		return rev.Commit, err
 	}
-	pr, _, err := env.Forge.PullRequests.GetPullRequest(ctx, in.Owner, in.Name, in.Number)
-	if err != nil {
-		return "", err
-	}
-	if pr.HasMerged {
-		last, err := env.Forge.PullHead(ctx, in.Repo, in.Number)
-		return last.Commit, err
-	}
-	return pr.Head.Sha, nil
+	return pullHead(ctx, env, in.Repo, in.Number)
 }
 
 // explain adds the failed jobs, in the place of the checks that stand for them, and the cause of the first few.

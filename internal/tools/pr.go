@@ -110,3 +110,16 @@ func headName(env toolkit.Env, pr *gitea.PullRequest) string {
 	}
 	return "(a fork that is gone or out of reach)"
 }
+
+// pullHead is the last commit of a pull request, as it is now.
+func pullHead(ctx context.Context, env toolkit.Env, repo forge.Repo, number int64) (string, error) {
+	pr, _, err := env.Forge.PullRequests.GetPullRequest(ctx, repo.Owner, repo.Name, number)
+	if err != nil {
+		return "", err
+	}
+	if pr.HasMerged {
+		last, err := env.Forge.PullHead(ctx, repo, number)
+		return last.Commit, err
+	}
+	return pr.Head.Sha, nil
+}

@@ -5,12 +5,12 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"gitea-mcp/internal/excerpt"
 	"gitea-mcp/internal/forge"
+	"gitea-mcp/internal/grep"
 	"gitea-mcp/internal/toolkit"
 )
 
@@ -34,7 +34,7 @@ type logView struct {
 
 var workflowRunLog = toolkit.Read("workflow_run_log", "The last lines of a job's log, by default a failed job's. grep is a regex.",
 	func(ctx context.Context, env toolkit.Env, in logArgs) (view logView, _ error) {
-		grep, err := regexp.Compile("(?i)" + in.Grep)
+		pattern, err := grep.Compile(in.Grep, grep.Options{Regex: true, IgnoreCase: true})
 		if err != nil {
 			return view, fmt.Errorf("grep: %w", err)
 		}
@@ -55,7 +55,7 @@ var workflowRunLog = toolkit.Read("workflow_run_log", "The last lines of a job's
 		if in.Job == "" {
 			view.Others = slices.DeleteFunc(forge.Map(jobs, jobName), func(name string) bool { return name == job.Name })
 		}
-		err = in.show(&view, log, grep.MatchString)
+		err = in.show(&view, log, pattern.Match)
 		return view, err
 	})
 
