@@ -1,12 +1,14 @@
 package forgetest
 
 import (
+	"io"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -35,17 +37,36 @@ type Proxy struct {
 	mu       sync.Mutex
 	hook     Hook
 	requests []Request
+	sent     atomic.Int64
+}
+
+// Sent returns how many bytes of replies have come from the forge.
+func (p *Proxy) Sent() int64 { return p.sent.Load() }
+
+type countedBody struct {
+	io.ReadCloser
+	count *atomic.Int64
+}
+
+func (b countedBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	b.count.Add(int64(n))
+	return n, err
 }
 
 // NewProxy starts a proxy on loopback. Close it when done.
 func (f *Forge) NewProxy() *Proxy {
+	p := &Proxy{}
 	forge := &httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.Out.URL.Scheme, r.Out.URL.Host, _ = strings.Cut(f.URL, "://")
 		},
 		ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelError), // clients hang up on purpose
+		ModifyResponse: func(resp *http.Response) error {
+			resp.Body = countedBody{resp.Body, &p.sent}
+			return nil
+		},
 	}
-	p := &Proxy{}
 	p.server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		p.mu.Lock()
 		p.requests = append(p.requests, Request{r.Method, r.URL.EscapedPath(), r.URL.RawQuery, r.Header.Get("Authorization")})
