@@ -1,9 +1,9 @@
 // Package grep finds the lines of a text that match a pattern, many times faster than package
 // regexp alone, whose syntax and meaning it keeps.
 //
-// Where every match must hold one of a few literals, only lines with one of them are looked at.
-// An automaton then decides each line in one step for each byte. Package regexp is left with the
-// lines that are not ASCII.
+// Where every match must hold one of a few literals, a [Sketch] rules out most texts, and in the rest
+// only lines with one of them are looked at. An automaton then decides each line in one step for
+// each byte. Package regexp is left with the lines that are not ASCII.
 package grep
 
 import (
@@ -27,7 +27,8 @@ type Options struct{ Regex, IgnoreCase bool }
 // A Pattern is safe for concurrent use.
 type Pattern struct {
 	exact    *regexp.Regexp
-	needles  []needle
+	required [][]needle
+	needles  []needle // the one of those that lines are picked by
 	automata sync.Pool
 }
 
@@ -50,7 +51,8 @@ func Compile(query string, o Options) (*Pattern, error) {
 	if err != nil || len(program.Inst) > maxProgram {
 		return nil, fmt.Errorf("the pattern repeats into more than the limit of %d steps; lower its counts", maxProgram)
 	}
-	p := &Pattern{needles: required(tree)}
+	p := &Pattern{required: required(tree)}
+	p.needles = cheapest(p.required)
 	p.automata.New = func() any { return newAutomaton(program) }
 	p.exact, err = regexp.Compile(query)
 	return p, err
@@ -67,6 +69,9 @@ func (p *Pattern) Match(text string) bool {
 // Lines yields the offset of each line that matches, in order. A line ends before "\n".
 func (p *Pattern) Lines(text []byte) iter.Seq[int] {
 	return func(yield func(int) bool) {
+		if len(text) == 0 {
+			return
+		}
 		a := p.automata.Get().(*automaton)
 		defer p.automata.Put(a)
 		for from, to := range p.stretches(text) {

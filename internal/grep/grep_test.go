@@ -48,6 +48,8 @@ func TestLinesAreThoseThatRegexpMatches(t *testing.T) {
 			text = strings.Repeat(text, rapid.SampledFrom([]int{1, 1, 1, 80}).Draw(t, "times"))
 			if got, want := slices.Collect(p.Lines([]byte(text))), slowly(p.exact, text); !slices.Equal(got, want) {
 				t.Fatalf("%q in %q: got %v, want %v", p.exact, text, got, want)
+			} else if len(want) > 0 && !p.MayMatch(NewSketch([]byte(text))) {
+				t.Fatalf("the sketch rules out %q in %q", p.exact, text)
 			}
 		}
 	})
@@ -99,6 +101,15 @@ func TestABadPatternSaysWhy(t *testing.T) {
 	} {
 		if _, err := Compile(query, Options{Regex: true}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", query, err, want)
+		}
+	}
+}
+
+func TestASketchRulesOutATextWithoutTheLiteral(t *testing.T) {
+	sketch := NewSketch([]byte("context deadline exceeded\n"))
+	for query, want := range map[string]bool{`(?i)DEADLINE\s+exceeded`: true, `deadline.*cancelled`: false, `timeout|cancelled`: false, `\d+`: true} {
+		if p, err := Compile(query, Options{Regex: true}); err != nil || p.MayMatch(sketch) != want {
+			t.Errorf("%s: want %v, %v", query, want, err)
 		}
 	}
 }

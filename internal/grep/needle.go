@@ -27,7 +27,8 @@ func (n needle) appendLines(lines [][2]int, text []byte) [][2]int {
 			break
 		}
 		from += skip
-		if here := text[from : from+len(n.text)]; n.fold && bytes.EqualFold(here, n.text) || here[0] == n.text[0] && bytes.Equal(here, n.text) {
+		here, last := text[from:from+len(n.text)], len(n.text)-1
+		if ((here[0]^n.text[0])|(here[last]^n.text[last]))&^0x20 == 0 && (bytes.Equal(here, n.text) || n.fold && bytes.EqualFold(here, n.text)) {
 			start, end := LineAround(text, from)
 			lines, from = append(lines, [2]int{start, end}), end
 		}
@@ -54,30 +55,42 @@ func cost(needles []needle) (sum float64) {
 	return sum
 }
 
-// required returns needles of which every match of re holds one, or nil if it knows none.
-func required(re *syntax.Regexp) (needles []needle) {
+// required returns choices of needles. Every match of re holds one needle of each choice.
+func required(re *syntax.Regexp) (choices [][]needle) {
 	switch re.Op {
 	case syntax.OpLiteral:
-		return ofLiteral(re.Rune, re.Flags&syntax.FoldCase != 0)
-	case syntax.OpCapture, syntax.OpPlus:
-		return required(re.Sub[0])
+		if needles := ofLiteral(re.Rune, re.Flags&syntax.FoldCase != 0); needles != nil {
+			return [][]needle{needles}
+		}
 	case syntax.OpRepeat:
 		if re.Min > 0 {
 			return required(re.Sub[0])
 		}
-	case syntax.OpConcat:
+	case syntax.OpCapture, syntax.OpPlus, syntax.OpConcat:
 		for _, sub := range re.Sub {
-			needles = cheaper(needles, required(sub))
+			choices = append(choices, required(sub)...)
 		}
 	case syntax.OpAlternate:
+		var needles []needle
 		for _, sub := range re.Sub {
-			more := required(sub)
-			if needles = append(needles, more...); more == nil || len(needles) > maxNeedles {
+			more := cheapest(required(sub))
+			if needles = append(needles, more...); more == nil {
 				return nil
 			}
 		}
+		return [][]needle{needles}
 	}
-	return needles
+	return choices
+}
+
+// cheapest returns the choice that is best to look for, or nil.
+func cheapest(choices [][]needle) (best []needle) {
+	for _, needles := range choices {
+		if len(needles) <= maxNeedles {
+			best = cheaper(best, needles)
+		}
+	}
+	return best
 }
 
 func cheaper(a, b []needle) []needle {

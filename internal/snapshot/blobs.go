@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 
 	"gitea-mcp/internal/forge"
+	"gitea-mcp/internal/grep"
 	"gitea-mcp/internal/parallel"
 )
 
@@ -17,18 +19,30 @@ const maxRead = 2 * MaxFile
 
 var errTooMuch = fmt.Errorf("together the files are over the limit of %d MiB for one call; take fewer", maxRead>>20)
 
-type blob []byte
+type blob struct {
+	data   []byte
+	binary bool
 
-func (b blob) size() int { return cap(b) }
+	sketching sync.Once
+	sketch    grep.Sketch
+}
 
-func (s Snapshot) cached(id string) ([]byte, bool) {
+func (b *blob) size() int { return cap(b.data) + grep.SketchSize(len(b.data)) }
+
+// mayMatch makes the sketch on first use, so that no load waits for it.
+func (b *blob) mayMatch(p *grep.Pattern) bool {
+	b.sketching.Do(func() { b.sketch = grep.NewSketch(b.data) })
+	return p.MayMatch(b.sketch)
+}
+
+func (s Snapshot) cached(id string) (*blob, bool) {
 	o, ok := s.store.cache.GetIfPresent(keyOf(s.Repo, "blob", id))
-	data, _ := o.(blob)
-	return data, ok
+	b, _ := o.(*blob)
+	return b, ok
 }
 
 func (s Snapshot) keep(id string, data []byte) {
-	s.store.cache.Set(keyOf(s.Repo, "blob", id), blob(data))
+	s.store.cache.Set(keyOf(s.Repo, "blob", id), &blob{data: data, binary: Binary(data)})
 }
 
 // Read returns the contents of files and symlinks, by id, in at most one request where the forge
@@ -45,8 +59,8 @@ func (s Snapshot) Read(ctx context.Context, entries ...Entry) (map[string][]byte
 		return slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { _, ok := contents[e.ID]; return ok })
 	}
 	for _, e := range entries {
-		if data, ok := s.cached(e.ID); ok {
-			contents[e.ID] = data
+		if b, ok := s.cached(e.ID); ok {
+			contents[e.ID] = b.data
 		}
 	}
 	if wanted := missing(); len(wanted) > 0 {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 
+	"gitea-mcp/internal/grep"
 	"gitea-mcp/internal/parallel"
 )
 
@@ -34,24 +35,25 @@ const (
 
 func (unsearched) size() int { return 0 }
 
-// A visitor is given each blob's text, or why it has none to search. It is called from several
-// goroutines, and perhaps still after a scan has failed.
+// A visitor is given each blob's text, or why it has none to search; a text that is known not to
+// match comes as an empty one. It is called from several goroutines, and perhaps still after
+// a scan has failed.
 type visitor func(id string, text []byte, why unsearched)
 
 // scan visits each of ids, which are distinct, exactly once or fails. It takes what it can from
 // memory on every core, and streams the rest, so that it needs no more memory for more files.
-func (s Snapshot) scan(ctx context.Context, ids []string, progress func(string), visit visitor) error {
-	missing, err := s.scanMemory(ctx, ids, visit)
+func (s Snapshot) scan(ctx context.Context, ids []string, q Query, visit visitor) error {
+	missing, err := s.scanMemory(ctx, ids, q.Pattern, visit)
 	if err != nil || len(missing) == 0 {
 		return err
 	}
 	// Whoever has the turn is most likely loading the very same files.
-	progress("loading " + s.Repo.String())
+	q.Progress("loading " + s.Repo.String())
 	done, err := s.store.loading.Take(ctx, s.Repo.Key())
 	if err != nil {
 		return err
 	}
-	if missing, err = s.scanMemory(ctx, missing, visit); err == nil && len(missing) > 0 {
+	if missing, err = s.scanMemory(ctx, missing, q.Pattern, visit); err == nil && len(missing) > 0 {
 		err = s.store.loaders.Acquire(ctx, 1)
 	}
 	if err != nil || len(missing) == 0 {
@@ -75,18 +77,17 @@ func (s Snapshot) scan(ctx context.Context, ids []string, progress func(string),
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case <-tick:
-			progress(fmt.Sprintf("loading %s: %d of %d files", s.Repo, l.files.Load(), len(missing)))
+			q.Progress(fmt.Sprintf("loading %s: %d of %d files", s.Repo, l.files.Load(), len(missing)))
 		}
 	}
 }
 
-func (s Snapshot) scanMemory(ctx context.Context, ids []string, visit visitor) (missing []string, _ error) {
+func (s Snapshot) scanMemory(ctx context.Context, ids []string, p *grep.Pattern, visit visitor) (missing []string, _ error) {
 	var mu sync.Mutex
 	var taken atomic.Int64
-	s.Repo = s.Repo.Key() // once, and not for each file
 	work := func() error {
 		for i := taken.Add(1) - 1; i < int64(len(ids)) && ctx.Err() == nil; i = taken.Add(1) - 1 {
-			if text, why, ok := s.searchable(ids[i]); ok {
+			if text, why, ok := s.searchable(ids[i], p); ok {
 				visit(ids[i], text, why)
 				continue
 			}
@@ -100,11 +101,15 @@ func (s Snapshot) scanMemory(ctx context.Context, ids []string, visit visitor) (
 	return missing, err
 }
 
-func (s Snapshot) searchable(id string) (text []byte, why unsearched, known bool) {
-	if data, ok := s.cached(id); ok && !Binary(data) {
-		return data, 0, true
-	} else if ok {
+func (s Snapshot) searchable(id string, p *grep.Pattern) (text []byte, why unsearched, known bool) {
+	switch b, ok := s.cached(id); {
+	case !ok:
+	case b.binary:
 		return nil, binaryFile, true
+	case b.mayMatch(p):
+		return b.data, 0, true
+	default:
+		return nil, 0, true
 	}
 	o, ok := s.store.cache.GetIfPresent(keyOf(s.Repo, "unsearched", id))
 	why, _ = o.(unsearched)

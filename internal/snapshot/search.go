@@ -45,7 +45,7 @@ func (s Snapshot) Search(ctx context.Context, q Query) (Findings, error) {
 	files := slices.DeleteFunc(slices.Clone(s.Tree), func(e Entry) bool { return !e.Mode.Regular() || !q.Glob.Match(e.Path) })
 	outcomes := map[string]outcome{} // of the few that are anything but searched in vain
 	var mu sync.Mutex
-	err := s.scan(ctx, distinctIDs(files), q.Progress, func(id string, text []byte, why unsearched) {
+	err := s.scan(ctx, distinctIDs(files), q, func(id string, text []byte, why unsearched) {
 		o := outcome{why: why}
 		for range q.Pattern.Lines(text) {
 			o.lines++
@@ -120,7 +120,7 @@ func (f Findings) Lines(ctx context.Context, from, to, around int) ([]Line, erro
 		}
 		from, to = from-hit.Lines, to-hit.Lines
 	}
-	err := f.in.scan(ctx, distinctIDs(entries), f.query.Progress, func(id string, text []byte, _ unsearched) {
+	err := f.in.scan(ctx, distinctIDs(entries), f.query, func(id string, text []byte, _ unsearched) {
 		for i := range shares {
 			if s := &shares[i]; s.ID == id {
 				s.lines = f.query.lines(s.Path, text, s.from, s.to, around)
