@@ -1,7 +1,8 @@
 package snapshot
 
 import (
-	"bytes"
+	"bufio"
+	"cmp"
 	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/binary"
@@ -10,10 +11,11 @@ import (
 	"fmt"
 	"hash"
 	"io"
-	"math"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+	gitbinary "github.com/go-git/go-git/v5/utils/binary"
+	"github.com/klauspost/compress/zlib"
 )
 
 // MaxFile is the size of the largest file that is read or searched.
@@ -57,17 +59,13 @@ func readPack(r io.Reader, f format, visit func(packed) error) error {
 	var seen spool
 	defer seen.Close()
 	p := pack{seen: &seen, recent: map[int64]packed{}}
-	scanner := packfile.NewScanner(io.TeeReader(r, &seen))
-	_, count, err := scanner.Header()
-	if err != nil {
-		return broken(err)
+	in := bufio.NewReaderSize(io.TeeReader(r, &seen), 64<<10)
+	var header struct{ Magic, Version, Count uint32 }
+	if err := binary.Read(in, binary.BigEndian, &header); err != nil || header.Magic != 'P'<<24|'A'<<16|'C'<<8|'K' {
+		return broken(cmp.Or(err, errCorrupt))
 	}
-	for range count {
-		header, err := scanner.NextObjectHeader()
-		if err != nil {
-			return broken(err)
-		}
-		o, err := p.read(scanner, header)
+	for range header.Count {
+		o, err := p.read(in, seen.size-int64(in.Buffered()))
 		if err != nil {
 			return broken(err)
 		}
@@ -79,6 +77,8 @@ func readPack(r io.Reader, f format, visit func(packed) error) error {
 	return nil
 }
 
+var errCorrupt = errors.New("it is not a pack that git would write")
+
 func broken(err error) error {
 	if errors.Is(err, errTooLarge) {
 		return err
@@ -86,40 +86,72 @@ func broken(err error) error {
 	return fmt.Errorf("the forge's copy of the repository did not arrive whole; try again: %w", err)
 }
 
-// A pack resolves deltas, which refer to earlier objects by their offset.
+// A pack resolves deltas, which refer to earlier objects by their offset. go-git's own scanner
+// takes twice as long, for checksums and copies that it makes byte by byte.
 type pack struct {
 	seen       *spool
-	again      *packfile.Scanner // over seen
+	inflater   io.ReadCloser
 	recent     map[int64]packed
 	order      []int64
 	recentSize int
 }
 
-func (p *pack) read(scanner *packfile.Scanner, h *packfile.ObjectHeader) (packed, error) {
-	if h.Length > MaxFile {
+// read reads the object at offset, where in stands.
+func (p *pack) read(in *bufio.Reader, offset int64) (packed, error) {
+	head, err := binary.ReadUvarint(in) // the size, with the kind in bits 4 to 6
+	o, size := packed{kind: plumbing.ObjectType(head >> 4 & 7)}, head>>7<<4|head&15
+	var back int64
+	if err == nil && o.kind == plumbing.OFSDeltaObject {
+		back, err = gitbinary.ReadVariableWidthInt(in)
+	}
+	switch {
+	case err != nil:
+		return packed{}, err
+	case size > MaxFile:
+		return packed{}, errTooLarge
+	case o.kind == plumbing.REFDeltaObject, o.kind == plumbing.OFSDeltaObject && (back <= 0 || back > offset):
+		return packed{}, errCorrupt
+	}
+	if o.data, err = p.inflate(in, size); err == nil && back > 0 {
+		o, err = p.patch(offset-back, o.data)
+	}
+	if err == nil {
+		p.keep(offset, o)
+	}
+	return o, err
+}
+
+func (p *pack) inflate(in *bufio.Reader, size uint64) (_ []byte, err error) {
+	if p.inflater == nil {
+		p.inflater, err = zlib.NewReader(in)
+	} else {
+		err = p.inflater.(zlib.Resetter).Reset(in, nil)
+	}
+	if err != nil {
+		return nil, err
+	}
+	data := make([]byte, size)
+	if _, err := io.ReadFull(p.inflater, data); err != nil {
+		return nil, err
+	}
+	if extra, err := io.Copy(io.Discard, p.inflater); err != nil || extra > 0 { // the checksum comes last
+		return nil, cmp.Or(err, errCorrupt)
+	}
+	return data, nil
+}
+
+func (p *pack) patch(base int64, delta []byte) (o packed, err error) {
+	if resultSize(delta) > MaxFile {
 		return packed{}, errTooLarge
 	}
-	data := bytes.NewBuffer(make([]byte, 0, h.Length))
-	// Hiding the buffer's ReadFrom keeps it from growing past the object's size.
-	if _, _, err := scanner.NextObject(struct{ io.Writer }{data}); err != nil {
-		return packed{}, err
+	o, ok := p.recent[base]
+	if !ok {
+		o, err = p.read(bufio.NewReader(io.NewSectionReader(p.seen, base, p.seen.size-base)), base)
 	}
-	o := packed{kind: h.Type, data: data.Bytes()}
-	if h.Type == plumbing.OFSDeltaObject {
-		if resultSize(o.data) > MaxFile {
-			return packed{}, errTooLarge
-		}
-		base, err := p.at(h.OffsetReference)
-		if err != nil {
-			return packed{}, err
-		}
-		o.kind = base.kind
-		if o.data, err = packfile.PatchDelta(base.data, o.data); err != nil {
-			return packed{}, err
-		}
+	if err == nil {
+		o.data, err = packfile.PatchDelta(o.data, delta)
 	}
-	p.keep(h.Offset, o)
-	return o, nil
+	return o, err
 }
 
 // resultSize reads the second of the two sizes that a delta starts with.
@@ -127,20 +159,6 @@ func resultSize(delta []byte) uint64 {
 	_, n := binary.Uvarint(delta)
 	size, _ := binary.Uvarint(delta[max(n, 0):])
 	return size
-}
-
-func (p *pack) at(offset int64) (packed, error) {
-	if o, ok := p.recent[offset]; ok {
-		return o, nil
-	}
-	if p.again == nil {
-		p.again = packfile.NewScanner(io.NewSectionReader(p.seen, 0, math.MaxInt64))
-	}
-	header, err := p.again.SeekObjectHeader(offset)
-	if err != nil {
-		return packed{}, err
-	}
-	return p.read(p.again, header)
 }
 
 // keep holds on to the last few objects: git sends a delta soon after its base.

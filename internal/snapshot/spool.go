@@ -10,10 +10,12 @@ import (
 type spool struct {
 	memory []byte
 	file   *os.File
+	size   int64
 }
 
 func (s *spool) Write(p []byte) (int, error) {
 	const inMemory = 2 << 20
+	s.size += int64(len(p))
 	if s.file == nil && len(s.memory)+len(p) <= inMemory {
 		s.memory = append(s.memory, p...)
 		return len(p), nil
