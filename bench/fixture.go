@@ -36,6 +36,7 @@ const (
 
 // A fixture is what was seeded, and so what right answers hold.
 type fixture struct {
+	repo     *forgetest.Repo
 	files    forgetest.Files // at the head of the main branch
 	head     string
 	commits  []string // subjects, oldest first
@@ -49,21 +50,23 @@ type fixture struct {
 	pullLines []string // and the lines that it adds
 }
 
-func seed(ctx context.Context, forge *forgetest.Forge) (*fixture, error) {
+// netSource is the net folder of Go's source.
+func netSource(ctx context.Context) (forgetest.Commit, error) {
 	goRoot, err := exec.CommandContext(ctx, "go", "env", "GOROOT").Output()
 	if err != nil {
-		return nil, fmt.Errorf("go env GOROOT: %w", err)
+		return forgetest.Commit{}, fmt.Errorf("go env GOROOT: %w", err)
 	}
-	source, err := forgetest.ReadFolder(os.DirFS(filepath.Join(strings.TrimSpace(string(goRoot)), "src", "net")))
-	if err != nil {
+	return forgetest.ReadFolder(os.DirFS(filepath.Join(strings.TrimSpace(string(goRoot)), "src", "net")))
+}
+
+// seed makes a repository of the source, with a history and a tracker. The
+// later commits follow that history, and the fixture does not describe them.
+func seed(ctx context.Context, forge *forgetest.Forge, name string, source forgetest.Commit, later ...forgetest.Commit) (f *fixture, err error) {
+	f = &fixture{files: maps.Clone(source.Files)}
+	if f.repo, err = forge.NewRepo(ctx, name, append(f.history(source), later...)...); err != nil {
 		return nil, err
 	}
-	f := &fixture{files: maps.Clone(source.Files)}
-	repo, err := forge.NewRepo(ctx, fullName, f.history(source)...)
-	if err != nil {
-		return nil, err
-	}
-	if f.head, err = repo.Git(ctx, "rev-parse", mainBranch); err != nil {
+	if f.head, err = f.repo.Git(ctx, "rev-parse", mainBranch); err != nil {
 		return nil, err
 	}
 	for _, step := range []func(context.Context, *forgetest.Forge) error{f.describe, f.openIssues, f.openPulls, f.publishReleases} {

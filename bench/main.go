@@ -2,7 +2,7 @@
 // Gitea, and prints the figures as Markdown. docs/benchmark.md has the method.
 //
 // A part of the report is a [section] in a section_*.go file; a row of the
-// latency table is a [read] in a read_*.go file.
+// latency table is a [read] in a read_*.go file, and a [job] is in a job_*.go file.
 package main
 
 import (

@@ -5,6 +5,7 @@ package main
 type peer struct {
 	label    string
 	variable string // names its binary
+	dialect  dialect
 	route    func(read) route
 	eachCall []string // requests that it sends before those of any call
 
@@ -15,6 +16,7 @@ func knownPeers() []peer {
 	return []peer{{
 		label:         "Gitea MCP",
 		variable:      "PEER_GITEA_MCP",
+		dialect:       giteaMCP,
 		route:         func(q read) route { return q.gitea },
 		eachCall:      []string{"/version"},
 		urlVariable:   "GITEA_HOST",
@@ -22,6 +24,7 @@ func knownPeers() []peer {
 	}, {
 		label:         "Forgejo MCP",
 		variable:      "PEER_FORGEJO_MCP",
+		dialect:       forgejoMCP,
 		route:         func(q read) route { return q.forgejo },
 		urlVariable:   "FORGEJO_URL",
 		tokenVariable: "FORGEJO_ACCESS_TOKEN",

@@ -52,7 +52,11 @@ func (r *rig) open(ctx context.Context) (err error) {
 		return err
 	}
 	r.cleanups = append(r.cleanups, r.forge.Close)
-	if r.fixture, err = seed(ctx, r.forge); err != nil {
+	source, err := netSource(ctx)
+	if err != nil {
+		return err
+	}
+	if r.fixture, err = seed(ctx, r.forge, fullName, source); err != nil {
 		return fmt.Errorf("seeding the forge: %w", err)
 	}
 
