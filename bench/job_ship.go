@@ -26,11 +26,12 @@ func declaration(constant string, value int) string {
 }
 
 func (c change) text(value int) string {
-	text := c.rest
+	var text strings.Builder
+	text.WriteString(c.rest)
 	for _, constant := range c.constants {
-		text += declaration(constant, value)
+		text.WriteString(declaration(constant, value))
 	}
-	return text
+	return text.String()
 }
 
 func (c change) edits(value int) (edits []args) {
