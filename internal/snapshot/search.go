@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"gitea-mcp/internal/grep"
 )
@@ -190,6 +191,14 @@ func shown(line []byte, focus int) string {
 	if to-from == len(line) {
 		if text, _, ok := Decode(line); ok {
 			return text
+		}
+	}
+	for range utf8.UTFMax - 1 { // cut between characters
+		if from > 0 && !utf8.RuneStart(line[from]) {
+			from++
+		}
+		if to < len(line) && !utf8.RuneStart(line[to]) {
+			to--
 		}
 	}
 	text := strings.ToValidUTF8(string(line[from:to]), "\ufffd")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"path"
+	"slices"
 	"strconv"
 
 	gitea "gitea.dev/sdk"
@@ -30,11 +31,12 @@ type inboxRow struct {
 
 type inboxView struct {
 	Account       string           `json:"account"`
+	Empty         []string         `json:"empty,omitempty"` // a list that could not be read is not among them
 	Unread        []toolkit.Unread `json:"not_read,omitempty"`
-	Reviews       []inboxRow       `json:"reviews_requested"`
-	Assigned      []inboxRow       `json:"assigned"`
-	Own           []inboxRow       `json:"own_prs"`
-	Notifications []inboxRow       `json:"unread_notifications"`
+	Reviews       []inboxRow       `json:"reviews_requested,omitempty"`
+	Assigned      []inboxRow       `json:"assigned,omitempty"`
+	Own           []inboxRow       `json:"own_prs,omitempty"`
+	Notifications []inboxRow       `json:"unread_notifications,omitempty"`
 	More          toolkit.More     `json:"-"`
 }
 
@@ -64,12 +66,17 @@ var inbox = toolkit.Read("inbox", "This account's review requests, assigned issu
 			toolkit.Part("unread_notifications", func() (err error) { notifications, err = unreadNotifications(ctx, env, page); return err }),
 		)
 		v.Reviews, v.Assigned, v.Own, v.Notifications = reviews.Rows, assigned.Rows, own.Rows, notifications.Rows
+		v.Empty = those(v.empty("reviews_requested", v.Reviews), v.empty("assigned", v.Assigned), v.empty("own_prs", v.Own), v.empty("unread_notifications", v.Notifications))
 		v.More = cmp.Or(reviews.More, assigned.More, own.More, notifications.More)
 		if len(reviews.Rows)+len(assigned.Rows)+len(own.Rows)+len(notifications.Rows) > 0 { // worth having without the name
 			meErr = nil
 		}
 		return v, meErr
 	})
+
+func (v inboxView) empty(part string, rows []inboxRow) flag {
+	return flag{part, len(rows) == 0 && !slices.ContainsFunc(v.Unread, func(u toolkit.Unread) bool { return u.Part == part })}
+}
 
 // waiting lists open issues and pull requests, of all owners in reach, by their relation to the account.
 func waiting(ctx context.Context, env toolkit.Env, page toolkit.Paging, options gitea.ListIssueOption) (toolkit.List[inboxRow], error) {

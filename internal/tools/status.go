@@ -39,7 +39,8 @@ type statusView struct {
 	Readme        *fileView        `json:"readme,omitempty"`
 	More          toolkit.More     `json:"-"`
 
-	files int // at the top level
+	files int      // at the top level
+	off   []string // the parts that the repository has turned off
 }
 
 var repoStatus = toolkit.Read("repo_status", "Start here: README, files, CI, recent commits, PRs, issues and release.",
@@ -65,6 +66,7 @@ var repoStatus = toolkit.Read("repo_status", "Start here: README, files, CI, rec
 				return unlessOff(err)
 			}),
 		)
+		unread = slices.DeleteFunc(unread, func(u toolkit.Unread) bool { return slices.Contains(v.off, u.Part) })
 		v.Unread, v.More = append(unread, ofCode...), v.rest()
 		return v, repoErr
 	})
@@ -79,10 +81,19 @@ func unlessOff(err error) error {
 
 func (v *statusView) describe(ctx context.Context, env toolkit.Env, repo forge.Repo) error {
 	r, _, err := env.Forge.Repositories.GetRepo(ctx, repo.Owner, repo.Name)
-	if err == nil {
-		v.repoRow, v.DefaultBranch, v.OpenPRs, v.OpenIssues = repoRowOf(r), r.DefaultBranch, r.OpenPulls, r.OpenIssues
+	if err != nil {
+		return err
 	}
-	return err
+	v.repoRow, v.DefaultBranch = repoRowOf(r), r.DefaultBranch
+	v.off = those(flag{"prs", !r.HasPullRequests}, flag{"issues", !r.HasIssues}, flag{"latest_release", !r.HasReleases})
+	// The forge goes on counting what nobody can open any more.
+	if r.HasPullRequests {
+		v.OpenPRs = r.OpenPulls
+	}
+	if r.HasIssues {
+		v.OpenIssues = r.OpenIssues
+	}
+	return nil
 }
 
 // readCode fills in what follows from the head of the default branch.
