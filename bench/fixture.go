@@ -50,13 +50,13 @@ type fixture struct {
 	pullLines []string // and the lines that it adds
 }
 
-// netSource is the net folder of Go's source.
-func netSource(ctx context.Context) (forgetest.Commit, error) {
+// goSource is a folder of Go's own source.
+func goSource(ctx context.Context, folder string) (forgetest.Commit, error) {
 	goRoot, err := exec.CommandContext(ctx, "go", "env", "GOROOT").Output()
 	if err != nil {
 		return forgetest.Commit{}, fmt.Errorf("go env GOROOT: %w", err)
 	}
-	return forgetest.ReadFolder(os.DirFS(filepath.Join(strings.TrimSpace(string(goRoot)), "src", "net")))
+	return forgetest.ReadFolder(os.DirFS(filepath.Join(strings.TrimSpace(string(goRoot)), "src", folder)))
 }
 
 // seed makes a repository of the source, with a history and a tracker. The

@@ -52,7 +52,7 @@ func (r *rig) open(ctx context.Context) (err error) {
 		return err
 	}
 	r.cleanups = append(r.cleanups, r.forge.Close)
-	source, err := netSource(ctx)
+	source, err := goSource(ctx, "net")
 	if err != nil {
 		return err
 	}

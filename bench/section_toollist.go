@@ -1,12 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"strconv"
-
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 func toolList() section {
@@ -15,9 +14,9 @@ func toolList() section {
 
 // A definition is the part of a tool that a client puts before the model in every turn.
 type definition struct {
-	Name        string `json:"name"`
-	Description string `json:"description"`
-	InputSchema any    `json:"inputSchema"`
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	InputSchema json.RawMessage `json:"inputSchema"`
 }
 
 func measureToolList(ctx context.Context, r *rig, rep *report) error {
@@ -37,20 +36,16 @@ func measureToolList(ctx context.Context, r *rig, rep *report) error {
 			return fmt.Errorf("%s: %w", l.program.label, err)
 		}
 		var definitions []definition
-		for _, t := range tools {
-			definitions = append(definitions, definition{t.Name, t.Description, t.InputSchema})
+		if err := json.Unmarshal(tools, &definitions); err != nil {
+			return fmt.Errorf("%s: %w", l.program.label, err)
 		}
 		defined, err := json.Marshal(definitions)
 		if err != nil {
 			return err
 		}
-		onWire, err := json.Marshal(tools)
-		if err != nil {
-			return err
-		}
-		size := r.tokens(string(onWire))
+		size := r.tokens(string(tools))
 		rows = append(rows, []string{
-			l.program.label, strconv.Itoa(len(tools)),
+			l.program.label, strconv.Itoa(len(definitions)),
 			strconv.Itoa(size), strconv.Itoa(r.tokens(string(defined))), strconv.Itoa(r.tokens(instructions)),
 		})
 		if l.budget > 0 {
@@ -59,22 +54,37 @@ func measureToolList(ctx context.Context, r *rig, rep *report) error {
 			})
 		}
 	}
-	rep.paragraph("The whole answer to `tools/list`, as compact JSON. Definitions are names, descriptions and input schemas, without annotations.")
+	rep.paragraph("The whole answer to `tools/list`, as it is sent. Definitions are names, descriptions and input schemas, without annotations.")
 	rep.table(rows)
 	return nil
 }
 
-func listTools(ctx context.Context, p program) (tools []*mcp.Tool, instructions string, err error) {
-	s, err := p.start(ctx)
-	if err != nil {
+// listTools does without an MCP client, which would add hints that the server did not send.
+func listTools(ctx context.Context, p program) (tools json.RawMessage, instructions string, err error) {
+	cmd := p.command(ctx, p.args...)
+	in, inErr := cmd.StdinPipe()
+	out, outErr := cmd.StdoutPipe()
+	if err := cmp.Or(inErr, outErr, cmd.Start()); err != nil {
 		return nil, "", err
 	}
-	defer s.stop()
-	for tool, err := range s.session.Tools(ctx, nil) {
-		if err != nil {
+	defer func() { _, _ = in.Close(), cmd.Wait() }()
+	var reply struct {
+		Result struct {
+			Instructions string
+			Tools        json.RawMessage
+		}
+	}
+	replies := json.NewDecoder(out)
+	for _, request := range []string{
+		`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"` + protocolVersion + `","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}`,
+		`{"jsonrpc":"2.0","id":2,"method":"tools/list"}`,
+	} {
+		if _, err := fmt.Fprintln(in, request); err != nil {
 			return nil, "", err
 		}
-		tools = append(tools, tool)
+		if err := replies.Decode(&reply); err != nil {
+			return nil, "", err
+		}
 	}
-	return tools, s.session.InitializeResult().Instructions, nil
+	return reply.Result.Tools, reply.Result.Instructions, nil
 }

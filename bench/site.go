@@ -28,7 +28,7 @@ type site struct {
 }
 
 func newSite(ctx context.Context, forge *forgetest.Forge) (*site, error) {
-	source, err := netSource(ctx)
+	source, err := goSource(ctx, "net")
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,9 +19,9 @@ import (
 )
 
 const (
-	maxSearched = 2 << 30   // bytes of files in one search
-	weighAfter  = 256 << 20 // a load that has brought this much asks how much is to come
-	maxLoads    = 4         // at once, in the whole process
+	maxSearched = 2 << 30         // bytes of files in one search
+	weighAfter  = 2 * time.Second // a load that takes longer asks how large it is
+	maxLoads    = 4               // at once, in the whole process
 )
 
 var errHugeSearch = fmt.Errorf("the files are over the limit of %d GiB for one search; narrow it with glob", maxSearched>>30)
@@ -128,10 +129,22 @@ type load struct {
 }
 
 func (l *load) run() error {
-	ctx := context.WithoutCancel(l.caller)
+	ctx, cancel := context.WithCancelCause(context.WithoutCancel(l.caller))
+	defer cancel(nil)
+	ids := slices.Sorted(maps.Keys(l.wanted))
+	defer time.AfterFunc(weighAfter, func() {
+		if l.weigh(ctx, ids) > maxSearched {
+			cancel(errHugeSearch)
+		}
+	}).Stop()
+	err := l.fetch(ctx, ids)
+	return cmp.Or(context.Cause(ctx), err)
+}
+
+func (l *load) fetch(ctx context.Context, ids []string) error {
 	if 4*len(l.wanted) < 3*len(l.Tree) {
 		// Asked for by id, a blob comes whatever its size.
-		err := l.store.fetch(ctx, l.Repo, slices.Sorted(maps.Keys(l.wanted)), nil, l.take)
+		err := l.store.fetch(ctx, l.Repo, ids, nil, l.take)
 		if err == nil && len(l.wanted) > 0 {
 			return broken(fmt.Errorf("%d files are missing", len(l.wanted)))
 		}
@@ -152,11 +165,10 @@ func (l *load) take(o packed) error {
 	if o.kind != plumbing.BlobObject || !l.wanted[o.id] {
 		return nil
 	}
-	before := l.bytes
 	switch l.bytes += int64(len(o.data)); {
 	case l.bytes > l.store.budget && l.caller.Err() != nil:
 		return l.caller.Err()
-	case l.bytes > maxSearched, before < weighAfter && l.bytes >= weighAfter && before+l.toCome() > maxSearched:
+	case l.bytes > maxSearched:
 		return errHugeSearch
 	case Binary(o.data):
 		l.found(o.id, nil, binaryFile)
@@ -178,21 +190,18 @@ func (l *load) found(id string, text []byte, why unsearched) {
 	}
 }
 
-// toCome is the least that is still to be loaded. Only the API knows sizes, and it takes long over
-// each page of a large tree, so it is asked for a few.
-func (l *load) toCome() (bytes int64) {
+// weigh returns the least that the blobs, whose ids are sorted, come to. Only the API knows sizes,
+// and it takes long over each page of a large tree, so it is asked for a few.
+func (s Snapshot) weigh(ctx context.Context, ids []string) (bytes int64) {
 	const most = 5000
-	sizes, seen := map[string]int64{}, 0
-	for e, err := range l.store.listed(l.caller, l.Revision) {
+	counted, seen := map[string]bool{}, 0
+	for e, err := range s.store.listed(ctx, s.Revision) {
 		if seen++; err != nil || seen > most {
 			break
 		}
-		if l.wanted[e.SHA] && e.Size <= MaxFile {
-			sizes[e.SHA] = e.Size
+		if _, wanted := slices.BinarySearch(ids, e.SHA); wanted && e.Size <= MaxFile && !counted[e.SHA] {
+			bytes, counted[e.SHA] = bytes+e.Size, true
 		}
-	}
-	for _, size := range sizes {
-		bytes += size
 	}
 	return bytes
 }
