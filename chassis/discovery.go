@@ -79,3 +79,11 @@ func (i *issuer) get(ctx context.Context, url string, reply any) *fetchError {
 	}
 	return nil
 }
+
+// Check fetches the issuer's keys once, to say why that fails. Its error may hold addresses.
+func (i Issuer) Check(ctx context.Context) error {
+	if _, _, err := (&issuer{Issuer: i}).fetchKeys(ctx, discovery{}); err != nil {
+		return err
+	}
+	return nil
+}

@@ -11,6 +11,8 @@ import (
 	"gitea-mcp/chassis"
 	"gitea-mcp/internal/config"
 	"gitea-mcp/internal/forge"
+	"gitea-mcp/internal/metrics"
+	"gitea-mcp/internal/policy"
 	"gitea-mcp/internal/server"
 	"gitea-mcp/internal/snapshot"
 	"gitea-mcp/internal/toolkit"
@@ -26,16 +28,20 @@ type starter struct {
 // An app is the one registry that every command uses, and what it was made from.
 type app struct {
 	settings *config.Settings
+	owners   policy.Owners
 	forge    *forge.Client
+	code     *snapshot.Store
 	tools    *toolkit.Registry
 	log      *slog.Logger
+	metrics  *metrics.Metrics // nil if off
 }
 
 // start wires what the use needs, and makes no request to the forge. The log is
 // at the given level unless the settings name one.
 func (st starter) start(use config.Use, level slog.Level) (*app, error) {
-	s := st.settings
-	if err := s.Load(st.cli, config.Host{Getenv: os.Getenv, Root: os.DirFS("/")}, use); err != nil {
+	s, log := st.settings, slog.Default()
+	warn := func(err error) { log.Warn("mcp secret unusable", "error", err) }
+	if err := s.Load(st.cli, config.Host{Getenv: os.Getenv, Root: os.DirFS("/"), Warn: warn}, use); err != nil {
 		return nil, err
 	}
 	owners, err := s.Owners()
@@ -45,7 +51,12 @@ func (st starter) start(use config.Use, level slog.Level) (*app, error) {
 	if s.LogLevel != nil {
 		level = *s.LogLevel
 	}
-	log := newLog(s.LogFormat, level)
+	log = newLog(s.LogFormat, level)
+	var counts *metrics.Metrics
+	if use == config.Serve && s.MetricsAddr != "" {
+		counts = metrics.New()
+		log = slog.New(slog.NewMultiHandler(log.Handler(), counts))
+	}
 
 	opts := toolkit.Options{Owners: owners, Gate: *s.MergeGate, Toolsets: s.Toolsets, ReadOnly: s.ReadOnly, JSON: s.Output == config.JSON, Log: log}
 	if use >= config.Act {
@@ -62,7 +73,7 @@ func (st starter) start(use config.Use, level slog.Level) (*app, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &app{s, opts.Forge, registry, log}, nil
+	return &app{s, owners, opts.Forge, opts.Code, registry, log, counts}, nil
 }
 
 func (a *app) server() *server.Server {
@@ -71,8 +82,8 @@ func (a *app) server() *server.Server {
 
 // asOperator makes the calls under ctx those of whoever started the process.
 func (a *app) asOperator(ctx context.Context) context.Context {
-	token := a.settings.Token.Reveal()
-	return toolkit.WithCaller(forge.WithToken(ctx, token), toolkit.Caller{Fingerprint: chassis.Fingerprint(token), Service: true})
+	token := a.settings.Token.Reveal
+	return toolkit.WithCaller(forge.WithTokenFrom(ctx, token), toolkit.Caller{Fingerprint: chassis.Fingerprint(token()), Service: true})
 }
 
 // newLog returns a log on standard error: standard output is the client's.

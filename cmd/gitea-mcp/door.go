@@ -39,7 +39,7 @@ func (a *app) door(ctx context.Context) (server.Door, error) {
 	if *s.Passthrough {
 		guard.Ways = []chassis.Way{server.NewPassthrough(a.forge.Me, !s.StaticToken.IsSet())}
 	}
-	if s.IssuerURL != "" && s.ResourceURL != "" {
+	if s.HasMetadata() {
 		guard.ResourceMetadataURL = s.ResourceURL + chassis.MetadataPath
 		door.Metadata = &chassis.Metadata{
 			Resource: s.ResourceURL + "/mcp",

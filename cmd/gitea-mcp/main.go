@@ -37,6 +37,7 @@ type commandLine struct {
 	Stdio   stdioCommand   `cmd:"" help:"Serve one MCP client on standard input and output."`
 	Call    callCommand    `cmd:"" help:"Call one tool and print its result."`
 	Tools   toolsCommand   `cmd:"" help:"List the tools, or show one tool's arguments."`
+	Doctor  doctorCommand  `cmd:"" help:"Check the settings, the forge, the token and the issuers."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 
 	VersionFlag kong.VersionFlag `name:"version" hidden:""`

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"net/http"
 	"strconv"
 	"strings"
 	"time"
@@ -43,8 +44,29 @@ func (serveCommand) Run(st starter) error {
 	if err != nil {
 		return fmt.Errorf("%w: choose another GITEA_MCP_PORT (--port) or GITEA_MCP_BIND (--bind)", err)
 	}
+	if err := a.serveMetrics(); err != nil {
+		return err
+	}
 	a.log.Info("mcp server listening", "url", "http://"+listener.Addr().String()+"/mcp", "version", buildVersion(),
 		"forge", s.URL, "owners", strings.Join(s.AllowedOwners, ","), "tools", len(a.tools.Tools()), "read_only", s.ReadOnly,
 		"ways_in", strings.Join(s.WaysIn(), ","))
 	return server.Serve(ctx, listener, a.server().Handler(door), shutdownGrace, a.log)
+}
+
+// serveMetrics has a listener of its own, which no proxy exposes by mistake. It lasts as long as the process.
+func (a *app) serveMetrics() error {
+	if a.metrics == nil {
+		return nil
+	}
+	listener, err := net.Listen("tcp", a.settings.MetricsAddr)
+	if err != nil {
+		return fmt.Errorf("%w: choose another GITEA_MCP_METRICS_ADDR (--metrics-addr)", err)
+	}
+	a.metrics.WatchCache(a.code)
+	a.log.Info("mcp metrics listening", "url", "http://"+listener.Addr().String()+"/metrics")
+	go func() {
+		srv := &http.Server{Handler: a.metrics.Handler(), ReadTimeout: 10 * time.Second, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute}
+		a.log.Error("mcp metrics stopped", "error", srv.Serve(listener))
+	}()
+	return nil
 }

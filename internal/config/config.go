@@ -51,9 +51,12 @@ type Settings struct {
 	Passthrough     *bool         `group:"Ways in (serve)" vars:"GITEA_MCP_PASSTHROUGH" help:"Let callers bring their own forge token: true or false. On unless a static token or an issuer is set."`
 	AllowAnonymous  bool          `group:"Ways in (serve)" vars:"GITEA_MCP_ALLOW_ANONYMOUS" help:"Lend the service token to requests with no Authorization header: true or false."`
 
-	Output    Format      `group:"Output" vars:"GITEA_MCP_OUTPUT" default:"text" placeholder:"text" help:"Form of tool results: text or json."`
-	LogFormat Format      `group:"Output" vars:"GITEA_MCP_LOG_FORMAT" default:"text" placeholder:"text" help:"Form of the log: text or json."`
-	LogLevel  *slog.Level `group:"Output" vars:"GITEA_MCP_LOG_LEVEL" placeholder:"info" help:"Least level to log: debug, info, warn or error. The default for call is error."`
+	Output      Format      `group:"Output" vars:"GITEA_MCP_OUTPUT" default:"text" placeholder:"text" help:"Form of tool results: text or json."`
+	LogFormat   Format      `group:"Output" vars:"GITEA_MCP_LOG_FORMAT" default:"text" placeholder:"text" help:"Form of the log: text or json."`
+	MetricsAddr string      `group:"Output" vars:"GITEA_MCP_METRICS_ADDR" placeholder:":9090" help:"Address and port on which serve offers Prometheus metrics, at /metrics."`
+	LogLevel    *slog.Level `group:"Output" vars:"GITEA_MCP_LOG_LEVEL" placeholder:"info" help:"Least level to log: debug, info, warn or error. The default for call is error."`
+
+	warn func(error)
 }
 
 // CacheBytes is the memory for repository contents.

@@ -13,7 +13,8 @@ import (
 // A Host is where the process runs.
 type Host struct {
 	Getenv func(name string) string
-	Root   fs.FS // the file system from "/", for a container's memory limit
+	Root   fs.FS       // the file system from "/", for a container's memory limit
+	Warn   func(error) // hears of a secret's file that has gone bad since start-up
 }
 
 // fill gives each setting that the command line left out its value from the

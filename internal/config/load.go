@@ -33,6 +33,7 @@ func (s *Settings) Load(cli *kong.Context, host Host, use Use) error {
 	if err := host.fill(cli); err != nil {
 		return err
 	}
+	s.warn = host.Warn
 	s.Bind = cmp.Or(s.Bind, host.defaultBind())
 	s.CacheMB = cmp.Or(s.CacheMB, new(host.defaultCacheMB()))
 	if use == Serve {
@@ -65,7 +66,7 @@ func (s *Settings) checkForge() (err error) {
 	if s.URL, err = siteRoot(s.URL, "/api/v1"); err != nil {
 		return fmt.Errorf("GITEA_BASE_URL (--url) %w, such as https://git.example.com", err)
 	}
-	if err := s.Token.settle("GITEA_MCP_DEFAULT_TOKEN", s.TokenFile); err != nil {
+	if err := s.Token.settle("GITEA_MCP_DEFAULT_TOKEN", s.TokenFile, s.warn, nil); err != nil {
 		return err
 	}
 	switch {
@@ -89,6 +90,9 @@ func (s *Settings) checkAddresses() (err error) {
 		return fmt.Errorf("GITEA_MCP_BIND (--bind) cannot be %q: give the address alone, such as 0.0.0.0, and the port in GITEA_MCP_PORT", s.Bind)
 	}
 	s.Bind = strings.Trim(s.Bind, "[]")
+	if _, _, err := net.SplitHostPort(s.MetricsAddr); err != nil && s.MetricsAddr != "" {
+		return fmt.Errorf("GITEA_MCP_METRICS_ADDR (--metrics-addr) cannot be %q: give an address and a port, such as 127.0.0.1:9090, or :9090 for all interfaces", s.MetricsAddr)
+	}
 
 	if s.ResourceURL != "" {
 		if s.ResourceURL, err = siteRoot(s.ResourceURL, "/mcp"); err != nil {

@@ -1,10 +1,12 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"strings"
+	"sync/atomic"
 )
 
 const redacted = "[redacted]"
@@ -48,25 +50,52 @@ func newSecret(text []byte) Secret {
 	return Secret{func() string { return value }}
 }
 
-// settle reads the secret from its file, if it has one, and checks that it can
-// travel in a header.
-func (s *Secret) settle(setting, file string) error {
-	if file != "" {
-		if s.IsSet() {
-			return fmt.Errorf("%[1]s and %[1]s_FILE are both set: keep one", setting)
+// settle checks that the secret can travel in a header, and that it passes the rule, if there is one.
+// A secret from a file is read and checked again at each use, so that it can be rotated. While
+// the file is bad there is no secret: the last good one may be the very one that was withdrawn.
+func (s *Secret) settle(setting, file string, warn func(error), rule func(string) error) error {
+	check := func(setting, value string) error {
+		switch {
+		case strings.ContainsFunc(value, func(r rune) bool { return r <= ' ' || r > '~' }):
+			return fmt.Errorf("%s holds a space, a line break or a character outside ASCII: give the token alone", setting)
+		case rule != nil && value != "":
+			return rule(value)
 		}
-		setting += "_FILE"
-		text, err := os.ReadFile(file) //nolint:gosec // the operator chooses the file
-		if err != nil {
-			// The path is left out: it may be the token itself, put in the wrong variable.
-			return fmt.Errorf("%s cannot be read (%w): give the path of a file that holds the token", setting, errors.Unwrap(err))
-		}
-		if *s = newSecret(text); !s.IsSet() {
-			return fmt.Errorf("%s names an empty file: put the token in %s", setting, file)
-		}
+		return nil
 	}
-	if strings.ContainsFunc(s.Reveal(), func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return fmt.Errorf("%s holds a space, a line break or a character outside ASCII: give the token alone", setting)
+	switch {
+	case file == "":
+		return check(setting, s.Reveal())
+	case s.IsSet():
+		return fmt.Errorf("%[1]s and %[1]s_FILE are both set: keep one", setting)
 	}
-	return nil
+	read := func() (string, error) {
+		value, err := readSecret(setting+"_FILE", file)
+		if err = cmp.Or(err, check(setting+"_FILE", value)); err != nil {
+			return "", err
+		}
+		return value, nil
+	}
+	var bad atomic.Bool
+	s.reveal = func() string {
+		value, err := read()
+		if wasBad := bad.Swap(err != nil); err != nil && !wasBad && warn != nil {
+			warn(err)
+		}
+		return value
+	}
+	_, err := read()
+	return err
+}
+
+func readSecret(setting, file string) (string, error) {
+	text, err := os.ReadFile(file) //nolint:gosec // the operator chooses the file
+	if err != nil {
+		// The path is left out: it may be the token itself, put in the wrong variable.
+		return "", fmt.Errorf("%s cannot be read (%w): give the path of a file that holds the token", setting, errors.Unwrap(err))
+	}
+	if secret := newSecret(text); secret.IsSet() {
+		return secret.Reveal(), nil
+	}
+	return "", fmt.Errorf("%s names an empty file: put the token in %s", setting, file)
 }

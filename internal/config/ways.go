@@ -52,18 +52,20 @@ func (s *Settings) KubernetesOff() string {
 	return "ServiceAccount tokens are refused until you set " + strings.Join(missing, " and ")
 }
 
+// HasMetadata reports whether clients are told where to sign in.
+func (s *Settings) HasMetadata() bool { return s.IssuerURL != "" && s.ResourceURL != "" }
+
 func (s *Settings) checkStaticToken() error {
-	if err := s.StaticToken.settle("GITEA_MCP_STATIC_TOKEN", s.StaticTokenFile); err != nil || !s.StaticToken.IsSet() {
-		return err
-	}
 	const cure = "make one with `openssl rand -hex 32`"
-	switch {
-	case len(s.StaticToken.Reveal()) < minStaticToken:
-		return fmt.Errorf("GITEA_MCP_STATIC_TOKEN (--static-token) is shorter than %d characters: %s", minStaticToken, cure)
-	case s.StaticToken.Reveal() == s.Token.Reveal():
-		return errors.New("GITEA_MCP_STATIC_TOKEN (--static-token) is the service token, with which callers could go around this server: " + cure)
-	}
-	return nil
+	return s.StaticToken.settle("GITEA_MCP_STATIC_TOKEN", s.StaticTokenFile, s.warn, func(token string) error {
+		switch {
+		case len(token) < minStaticToken:
+			return fmt.Errorf("GITEA_MCP_STATIC_TOKEN (--static-token) is shorter than %d characters: %s", minStaticToken, cure)
+		case token == s.Token.Reveal():
+			return errors.New("GITEA_MCP_STATIC_TOKEN (--static-token) is the service token, with which callers could go around this server: " + cure)
+		}
+		return nil
+	})
 }
 
 func (s *Settings) checkIssuers() error {

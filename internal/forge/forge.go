@@ -14,6 +14,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"sync/atomic"
 	"time"
 
 	gitea "gitea.dev/sdk"
@@ -39,6 +40,7 @@ type Client struct {
 	http            *http.Client
 	owners          policy.Owners
 	resolving       parallel.Shuttle[question, references]
+	product         atomic.Pointer[Product]
 	defaultBranches *otter.Cache[Repo, remembered]
 }
 
@@ -63,12 +65,25 @@ type tokenKey struct{}
 // WithToken returns a context whose requests reach the forge with token.
 // A request from a context without one is never sent.
 func WithToken(ctx context.Context, token string) context.Context {
+	return WithTokenFrom(ctx, func() string { return token })
+}
+
+// WithTokenFrom is [WithToken] for a context that outlives a token. Each request asks for it anew.
+func WithTokenFrom(ctx context.Context, token func() string) context.Context {
 	return context.WithValue(ctx, tokenKey{}, token)
 }
 
+// anonymous is no token, since those hold no space.
+const anonymous = "no token"
+
+// Anonymously returns a context whose requests carry no credential.
+func Anonymously(ctx context.Context) context.Context { return WithToken(ctx, anonymous) }
+
 func tokenIn(ctx context.Context) string {
-	token, _ := ctx.Value(tokenKey{}).(string)
-	return token
+	if token, ok := ctx.Value(tokenKey{}).(func() string); ok {
+		return token()
+	}
+	return ""
 }
 
 const api = "/api/v1"

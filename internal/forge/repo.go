@@ -1,9 +1,11 @@
 package forge
 
 import (
+	"context"
 	"fmt"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	gitea "gitea.dev/sdk"
@@ -63,4 +65,24 @@ func (c *Client) ParseRepo(text, owner string) (Repo, error) {
 // InReach reports whether a repository that a reply embeds belongs to an allowed owner.
 func (c *Client) InReach(r *gitea.Repository) bool {
 	return r != nil && c.owners.Allows(RepoOf(r).Owner)
+}
+
+// Repos lists an owner's repositories that match query; with no owner, everyone's.
+func (c *Client) Repos(ctx context.Context, owner, query string) (Lister[*gitea.Repository], error) {
+	search := gitea.SearchRepoOptions{Keyword: strings.TrimSpace(query), KeywordInDescription: true, Sort: "alpha"}
+	if owner != "" { // the search takes an id, and ignores a name
+		user, _, err := c.Users.GetUserInfo(ctx, owner)
+		if err == nil {
+			err = c.owners.Check(user.UserName) // it may have been renamed
+		}
+		if err != nil {
+			return nil, err
+		}
+		search.OwnerID = user.ID
+	}
+	return func(o gitea.ListOptions) ([]*gitea.Repository, *gitea.Response, error) {
+		search.ListOptions = o
+		repos, resp, err := c.Repositories.SearchRepos(ctx, search)
+		return slices.DeleteFunc(repos, func(r *gitea.Repository) bool { return !c.InReach(r) }), resp, err
+	}, nil
 }

@@ -108,9 +108,11 @@ func (t *transport) admit(req *http.Request) (exchange, error) {
 	}
 	req = req.Clone(req.Context())
 	req.Header.Set("User-Agent", t.UserAgent)
-	if route.git() {
+	switch {
+	case token == anonymous:
+	case route.git():
 		req.SetBasicAuth("git", token) // the only scheme under which the forge checks a token's scope here
-	} else {
+	default:
 		req.Header.Set("Authorization", "Bearer "+token)
 	}
 	return exchange{req, route, token}, nil
@@ -189,7 +191,7 @@ func (x exchange) unanswered(cause error) *Error {
 func (x exchange) refused(resp *http.Response, body []byte) *Error {
 	message := messageIn(resp, body)
 	_, credential, _ := strings.Cut(x.Header.Get("Authorization"), " ")
-	message = Redact(strings.NewReplacer(x.token, "***", credential, "***").Replace(message))
+	message = Redact(strings.NewReplacer(x.token, "***", cmp.Or(credential, x.token), "***").Replace(message))
 	e := &Error{
 		Status:  resp.StatusCode,
 		Message: fmt.Sprintf("%.500s", message), // cut last: half a secret would not be found

@@ -58,8 +58,8 @@ type Result struct {
 	Note     string        `json:"note,omitempty"`
 }
 
-// Refused reports whether the merge was not made.
-func (r Result) Refused() bool { return !r.Merged }
+// Verdict finds the result in one that embeds it.
+func (r Result) Verdict() Result { return r }
 
 // An attempt is a request, and what it has seen so far.
 type attempt struct {

@@ -7,10 +7,13 @@ import (
 	"net/http"
 	"sync"
 	"time"
+
+	"gitea-mcp/internal/wait"
 )
 
 // Serve answers requests until ctx ends. It then gives those under way the time
-// of grace to finish, and cancels the rest. Meanwhile it answers all else with
+// of grace to finish, ends their waits for CI, and cancels the rest.
+// Meanwhile it answers all else with
 // 503, /readyz included, but for /healthz: the process is still alive.
 func Serve(ctx context.Context, l net.Listener, h http.Handler, grace time.Duration, log *slog.Logger) error {
 	var running sync.RWMutex // each request under way is a reader
@@ -26,9 +29,10 @@ func Serve(ctx context.Context, l net.Listener, h http.Handler, grace time.Durat
 			}
 			h.ServeHTTP(w, r)
 		}),
+		BaseContext:       func(net.Listener) context.Context { return wait.WithHurry(context.Background(), ctx.Done()) },
 		MaxHeaderBytes:    64 << 10,
 		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       2 * time.Minute,  // the largest body at about 1 Mbit/s
+		ReadTimeout:       smallTime,        // readBody gives more to those who got in
 		WriteTimeout:      15 * time.Minute, // a call may wait 600 s, and work before and after
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),

@@ -27,11 +27,12 @@ type Server struct {
 	mcp   *mcp.Server
 	tools *toolkit.Registry
 	list  func() (json.RawMessage, error) // encoded once, on first use
+	large chan struct{}                   // holds a place for each large request under way
 }
 
 // New returns a Server. It makes no request.
 func New(opts Options) *Server {
-	s := &Server{tools: opts.Tools}
+	s := &Server{tools: opts.Tools, large: make(chan struct{}, largeAtOnce)}
 	s.list = sync.OnceValues(func() (json.RawMessage, error) { return encodeList(s.tools.Tools()) })
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "gitea-mcp", Version: opts.Version}, &mcp.ServerOptions{
 		Instructions: opts.Instructions,

@@ -85,7 +85,8 @@ func (h *sseHandler) post(w http.ResponseWriter, r *http.Request, id string) {
 		http.Error(w, "Unsupported Media Type: send application/json.", http.StatusUnsupportedMediaType)
 		return
 	}
-	body, ok := readBody(w, r)
+	body, done, ok := h.server.readBody(w, r)
+	defer done()
 	if !ok {
 		return
 	}

@@ -3,8 +3,6 @@ package server
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"slices"
@@ -27,7 +25,8 @@ func (s *Server) streamable(limit *rateLimit) http.Handler {
 	plain, stream := answering(true), answering(false)
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, ok := readBody(w, r)
+		body, done, ok := s.readBody(w, r)
+		defer done()
 		if !ok || !limit.admit(w, r, body) {
 			return
 		}
@@ -40,21 +39,6 @@ func (s *Server) streamable(limit *rateLimit) http.Handler {
 		r.Header.Set("Accept", "*/*") // the SDK refuses a client that does not name both forms
 		handler.ServeHTTP(w, r)
 	})
-}
-
-// readBody returns a request's body, or answers the request with why it cannot.
-func readBody(w http.ResponseWriter, r *http.Request) (body []byte, ok bool) {
-	var err error = &http.MaxBytesError{Limit: MaxMessage}
-	if r.ContentLength <= MaxMessage {
-		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, MaxMessage))
-	}
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		http.Error(w, fmt.Sprintf("The request is larger than the limit of %d MiB: split it into smaller calls.", MaxMessage>>20),
-			http.StatusRequestEntityTooLarge)
-	} else if err != nil {
-		http.Error(w, "The request's body did not arrive whole: send it again.", http.StatusBadRequest)
-	}
-	return body, err == nil
 }
 
 func takesStream(h http.Header) bool {

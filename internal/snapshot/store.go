@@ -11,6 +11,7 @@ import (
 	"math"
 
 	"github.com/maypok86/otter/v2"
+	"github.com/maypok86/otter/v2/stats"
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
 
@@ -44,9 +45,19 @@ type object interface{ size() int }
 func New(f *forge.Client, budget int64) *Store {
 	const overhead = 200
 	return &Store{forge: f, budget: budget, loaders: semaphore.NewWeighted(maxLoads), cache: otter.Must(&otter.Options[key, object]{
+		StatsRecorder: stats.NewCounter(),
 		MaximumWeight: uint64(max(budget, 1)),
 		Weigher:       func(k key, o object) uint32 { return uint32(min(o.size()+len(k.id)+overhead, math.MaxUint32)) },
 	})}
+}
+
+// Usage is how full a store is, and how well it has served.
+type Usage struct{ Bytes, Hits, Misses, Evictions uint64 }
+
+// Usage reads the store's counters.
+func (s *Store) Usage() Usage {
+	counts := s.cache.Stats()
+	return Usage{s.cache.WeightedSize(), counts.Hits, counts.Misses, counts.Evictions}
 }
 
 // remember returns what is kept under k, or loads it. Callers that want the same load share it,

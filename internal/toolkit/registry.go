@@ -106,12 +106,15 @@ func (r *Registry) Call(ctx context.Context, name string, args json.RawMessage) 
 	if err != nil {
 		result, outcome = Result{Text: r.explain(ctx, tool, err), IsError: true}, "error"
 	}
-	if _, refused := errors.AsType[policy.Refusal](err); refused || c.refused {
+	if _, refused := errors.AsType[policy.Refusal](err); refused || c.verdict != nil && !c.verdict.Merged {
 		outcome = "refused"
 	}
 	line := []slog.Attr{
 		slog.String("tool", name), slog.String("caller", caller.Name), slog.String("token_fp", caller.Fingerprint),
 		slog.String("repo", c.repo), slog.String("outcome", outcome), slog.Int64("ms", time.Since(start).Milliseconds()),
+	}
+	if v := c.verdict; v != nil {
+		line = append(line, slog.Bool("merged", v.Merged), slog.String("ci_status", string(v.CIStatus)))
 	}
 	r.opts.Log.LogAttrs(ctx, slog.LevelInfo, "mcp tool called", slices.DeleteFunc(line, func(a slog.Attr) bool { return a.Value.String() == "" })...)
 	return result
@@ -131,8 +134,8 @@ type call struct {
 	env  Env
 
 	// For the log:
-	repo    string // the repository that it named
-	refused bool   // its result is a refusal, which is no error
+	repo    string       // the repository that it named
+	verdict *gate.Result // if it asked for a merge
 }
 
 func (c *call) run(ctx context.Context, args json.RawMessage, asJSON bool) (Result, error) {
@@ -145,8 +148,9 @@ func (c *call) run(ctx context.Context, args json.RawMessage, asJSON bool) (Resu
 		return Result{}, err
 	}
 	if !c.tool.ReadOnly {
-		verdict, ok := out.Interface().(interface{ Refused() bool })
-		c.refused = ok && verdict.Refused()
+		if merge, ok := out.Interface().(interface{ Verdict() gate.Result }); ok {
+			c.verdict = new(merge.Verdict())
+		}
 		text, err := marshal(out.Interface())
 		return Result{Text: text}, err
 	}

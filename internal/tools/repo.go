@@ -73,14 +73,14 @@ func searchRepos(ctx context.Context, env toolkit.Env, in repoSearchArgs) (toolk
 		owners = []string{string(in.Owner)}
 	}
 	if len(owners) <= 1 {
-		list, err := reposOf(ctx, env, strings.Join(owners, ""), in.Query)
+		list, err := env.Forge.Repos(ctx, strings.Join(owners, ""), in.Query)
 		if err != nil {
 			return toolkit.List[repoRow]{}, err
 		}
 		return toolkit.Paged(in.Paging, list, repoRowOf)
 	}
 	lists, err := parallel.Map(owners, func(owner string) ([]*gitea.Repository, error) {
-		list, err := reposOf(ctx, env, owner, in.Query)
+		list, err := env.Forge.Repos(ctx, owner, in.Query)
 		if forge.NotFound(err) { // allowed, but not yet there or not visible to this account
 			return nil, nil
 		}
@@ -90,26 +90,6 @@ func searchRepos(ctx context.Context, env toolkit.Env, in repoSearchArgs) (toolk
 		return list.All()
 	})
 	return toolkit.Sliced(in.Paging, slices.Concat(lists...), repoRowOf), err
-}
-
-// reposOf lists an owner's repositories that match query; with no owner, everyone's.
-func reposOf(ctx context.Context, env toolkit.Env, owner, query string) (forge.Lister[*gitea.Repository], error) {
-	search := gitea.SearchRepoOptions{Keyword: strings.TrimSpace(query), KeywordInDescription: true, Sort: "alpha"}
-	if owner != "" { // the search takes an id, and ignores a name
-		user, _, err := env.Forge.Users.GetUserInfo(ctx, owner)
-		if err == nil {
-			err = env.Owners.Check(user.UserName) // it may have been renamed
-		}
-		if err != nil {
-			return nil, err
-		}
-		search.OwnerID = user.ID
-	}
-	return func(o gitea.ListOptions) ([]*gitea.Repository, *gitea.Response, error) {
-		search.ListOptions = o
-		repos, resp, err := env.Forge.Repositories.SearchRepos(ctx, search)
-		return slices.DeleteFunc(repos, func(r *gitea.Repository) bool { return !env.Forge.InReach(r) }), resp, err
-	}, nil
 }
 
 type repoView struct {

@@ -139,7 +139,7 @@ func searchRepo(ctx context.Context, env toolkit.Env, repo forge.Repo, ref strin
 }
 
 func (in searchArgs) searchOwner(ctx context.Context, env toolkit.Env, owner string, q snapshot.Query) ([]searched, error) {
-	list, err := reposOf(ctx, env, owner, "")
+	list, err := env.Forge.Repos(ctx, owner, "")
 	if err != nil {
 		return nil, err
 	}
