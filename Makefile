@@ -1,10 +1,18 @@
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
-GO_BUILD = CGO_ENABLED=0 go build -trimpath
+IMAGE ?= localhost/gitea-mcp
 
-.PHONY: build test lint demo bench docs
+.PHONY: build dist image smoke test lint demo bench docs
 
 build:
-	$(GO_BUILD) -ldflags '-s -w -X main.version=$(VERSION)' -o bin/gitea-mcp ./cmd/gitea-mcp
+	scripts/build bin/gitea-mcp
+
+dist:
+	scripts/dist dist $(PLATFORMS)
+
+image:
+	scripts/image "$(IMAGE):$$(scripts/version)"
+
+smoke: image
+	scripts/smoke "$(IMAGE):$$(scripts/version)"
 
 # Many tests spend their time waiting for the forge, so more run at once than there are cores.
 test:
@@ -12,10 +20,11 @@ test:
 
 lint:
 	linter=$$(scripts/tool golangci-lint) && "$$linter" run ./...
+	linter=$$(scripts/tool actionlint) && "$$linter" .gitea/workflows/*.yaml
 
 # Not "go run", which reports Ctrl-C as a failure.
 demo: build
-	$(GO_BUILD) -o bin/demo ./demo
+	scripts/build bin/demo ./demo
 	@bin/demo bin/gitea-mcp
 
 bench:
