@@ -1,8 +1,11 @@
 package forgetest
 
 import (
+	"context"
 	"io"
 	"log/slog"
+	"maps"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -88,6 +91,42 @@ func (p *Proxy) Close() {
 	p.server.Close()
 }
 
+// Down drops every connection, and refuses new ones until [Proxy.Up].
+func (p *Proxy) Down() error {
+	// A connection that the server ends keeps its port from being given to another program for a minute.
+	conn, err := net.Dial("tcp", p.server.Listener.Addr().String())
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if _, err := io.WriteString(conn, "OPTIONS * HTTP/1.0\r\n\r\n"); err != nil {
+		return err
+	}
+	if _, err := io.Copy(io.Discard, conn); err != nil {
+		return err
+	}
+	defer p.Close()
+	return p.server.Listener.Close()
+}
+
+// Up listens again at the same address.
+func (p *Proxy) Up(ctx context.Context) error {
+	return Poll(ctx, "the port of "+p.URL, func(context.Context) (bool, error) {
+		l, err := net.Listen("tcp", p.server.Listener.Addr().String())
+		if err == nil {
+			p.server = &httptest.Server{Listener: l, Config: &http.Server{Handler: p.server.Config.Handler, ReadHeaderTimeout: time.Minute}}
+			p.server.Start()
+		}
+		return err == nil, nil
+	})
+}
+
+// CloseIdle ends the connections that clients keep for their next request, and no others.
+func (p *Proxy) CloseIdle() {
+	p.server.Config.SetKeepAlivesEnabled(false)
+	p.server.Config.SetKeepAlivesEnabled(true)
+}
+
 // Take returns the requests that came since the last Take, oldest first.
 func (p *Proxy) Take() []Request {
 	p.mu.Lock()
@@ -138,4 +177,26 @@ func Delay(d time.Duration) Hook {
 func Cut(_ http.ResponseWriter, r *http.Request, forge http.Handler) {
 	forge.ServeHTTP(httptest.NewRecorder(), r)
 	panic(http.ErrAbortHandler)
+}
+
+// Hang lets the forge act on a request, and is silent until the client gives up.
+func Hang(_ http.ResponseWriter, r *http.Request, forge http.Handler) {
+	forge.ServeHTTP(httptest.NewRecorder(), r)
+	<-r.Context().Done()
+}
+
+// Midway sends half of the forge's reply, calls interrupt, and sends the rest.
+// To cut the reply short, interrupt panics with [http.ErrAbortHandler].
+func Midway(interrupt func(*http.Request)) Hook {
+	return func(w http.ResponseWriter, r *http.Request, forge http.Handler) {
+		reply := httptest.NewRecorder()
+		forge.ServeHTTP(reply, r)
+		maps.Copy(w.Header(), reply.Header())
+		w.WriteHeader(reply.Code)
+		// Only a client that has gone makes these fail.
+		_, _ = w.Write(reply.Body.Next(reply.Body.Len() / 2))
+		_ = http.NewResponseController(w).Flush()
+		interrupt(r)
+		_, _ = reply.Body.WriteTo(w)
+	}
 }
