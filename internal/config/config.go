@@ -53,8 +53,8 @@ type Settings struct {
 
 	Output      Format      `group:"Output" vars:"GITEA_MCP_OUTPUT" default:"text" placeholder:"text" help:"Form of tool results: text or json."`
 	LogFormat   Format      `group:"Output" vars:"GITEA_MCP_LOG_FORMAT" default:"text" placeholder:"text" help:"Form of the log: text or json."`
-	MetricsAddr string      `group:"Output" vars:"GITEA_MCP_METRICS_ADDR" placeholder:":9090" help:"Address and port on which serve offers Prometheus metrics, at /metrics."`
 	LogLevel    *slog.Level `group:"Output" vars:"GITEA_MCP_LOG_LEVEL" placeholder:"info" help:"Least level to log: debug, info, warn or error. The default for call is error."`
+	MetricsAddr string      `group:"Output" vars:"GITEA_MCP_METRICS_ADDR" placeholder:":9090" help:"Address and port on which serve offers Prometheus metrics, at /metrics."`
 
 	warn func(error)
 }

@@ -147,13 +147,12 @@ func (t *transport) once(x exchange) (resp *http.Response, err error) {
 	if err := t.inFlight.Acquire(x.Context(), 1); err != nil {
 		return nil, err
 	}
-	defer t.inFlight.Release(1)
 	start, status := time.Now(), 0
 	defer func() {
 		t.Log.DebugContext(x.Context(), "forge request", "method", x.Method, "route", x.route.String(), "status", status, "ms", time.Since(start).Milliseconds())
 	}()
 
-	watch := newWatch(x.Context(), t.Timeout)
+	watch := newWatch(x.Context(), t.Timeout, func() { t.inFlight.Release(1) }) // a stream counts until it is closed
 	resp, err = t.next.RoundTrip(x.WithContext(watch.ctx))
 	if err != nil {
 		defer watch.stop()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 	"time"
 )
 
@@ -23,16 +24,18 @@ type watch struct {
 	cancel  context.CancelCauseFunc
 	timer   *time.Timer
 	timeout time.Duration
+	ended   func()
 }
 
-func newWatch(ctx context.Context, timeout time.Duration) *watch {
+func newWatch(ctx context.Context, timeout time.Duration, ended func()) *watch {
 	ctx, cancel := context.WithCancelCause(ctx)
-	return &watch{ctx, cancel, time.AfterFunc(timeout, func() { cancel(errTimeout) }), timeout}
+	return &watch{ctx, cancel, time.AfterFunc(timeout, func() { cancel(errTimeout) }), timeout, sync.OnceFunc(ended)}
 }
 
 func (w *watch) stop() {
 	w.timer.Stop()
 	w.cancel(nil)
+	w.ended()
 }
 
 func (w *watch) explain(err error) error {
