@@ -61,8 +61,22 @@ type ServiceAccount struct {
 
 // NewServiceAccount makes an account in the namespace default.
 func (c *Cluster) NewServiceAccount(ctx context.Context, name string) (ServiceAccount, error) {
-	const accounts = "/api/v1/namespaces/default/serviceaccounts"
-	account := ServiceAccount{Subject: "system:serviceaccount:default:" + name, cluster: c, path: accounts + "/" + name}
+	return c.newServiceAccount(ctx, "default", name)
+}
+
+// NewServiceAccountIn makes an account, and its namespace if that is missing.
+func (c *Cluster) NewServiceAccountIn(ctx context.Context, namespace, name string) (ServiceAccount, error) {
+	created := c.Do(ctx, http.MethodPost, "/api/v1/namespaces", fmt.Sprintf("metadata: {name: %q}", namespace), nil)
+	account, err := c.newServiceAccount(ctx, namespace, name)
+	if err != nil {
+		return account, errors.Join(created, err)
+	}
+	return account, nil
+}
+
+func (c *Cluster) newServiceAccount(ctx context.Context, namespace, name string) (ServiceAccount, error) {
+	accounts := "/api/v1/namespaces/" + namespace + "/serviceaccounts"
+	account := ServiceAccount{Subject: "system:serviceaccount:" + namespace + ":" + name, cluster: c, path: accounts + "/" + name}
 	return account, c.Do(ctx, http.MethodPost, accounts, fmt.Sprintf("metadata: {name: %q}", name), nil)
 }
 
