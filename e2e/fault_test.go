@@ -219,6 +219,7 @@ func TestABurstQueuesInTheServerAndNotAtTheForge(t *testing.T) {
 		args              arguments
 	}{
 		{"issue_list", "/issues", "A line is missing", arguments{"repo": y.String()}},
+		{"pr_files_diff", ".diff", "+line", arguments{"repo": y.String(), "number": shipPull}},
 	} {
 		t.Run(c.tool, func(t *testing.T) {
 			// Replies stop halfway until the limit has been reached for a second, so that any excess piles up.
