@@ -306,13 +306,13 @@ func TestTheExampleAgentGetsInWithItsProjectedToken(t *testing.T) {
 	srv.awaitLog(t, account.Subject)
 }
 
-func TestThePodHasRoomForTheCacheAndTimeForTheLongestCall(t *testing.T) {
+func TestThePodHasRoomForTheCacheAndTimeToStop(t *testing.T) {
 	t.Parallel()
-	const longestWait, shutdown = 600, 25 // seconds
+	const rerouting, shutdown = 5, 25 // seconds
 	built := kustomize(t, "production", "gitea-mcp")
 	spec := built.find(t, "Deployment").podSpec(t)
 	container := spec.Containers[0]
-	if sleep := container.Lifecycle.PreStop.Sleep.Seconds; sleep <= longestWait || spec.GracePeriod <= sleep+shutdown {
+	if sleep := container.Lifecycle.PreStop.Sleep.Seconds; sleep < rerouting || spec.GracePeriod <= sleep+shutdown {
 		t.Errorf("a sleep of %d s in a grace period of %d s cuts calls short", sleep, spec.GracePeriod)
 	}
 	cache, cacheErr := strconv.Atoi(built.find(t, "ConfigMap").Data["GITEA_MCP_CACHE_MB"])

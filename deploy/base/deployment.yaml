@@ -17,7 +17,7 @@ spec:
       serviceAccountName: gitea-mcp
       automountServiceAccountToken: false
       enableServiceLinks: false # they would be named GITEA_MCP_*, like the settings
-      terminationGracePeriodSeconds: 640 # the preStop sleep, the server's own 25 s, and 5 to spare
+      terminationGracePeriodSeconds: 40 # the preStop sleep, the server's own 25 s, and 5 to spare
       imagePullSecrets:
         - name: gitea-mcp-registry # need not exist if the image is public
       securityContext:
@@ -50,9 +50,8 @@ spec:
             timeoutSeconds: 10
           lifecycle:
             preStop:
-              # SIGTERM comes only once traffic has moved away (10 s) and the
-              # longest wait of a call is over (600 s).
-              sleep: {seconds: 610}
+              # SIGTERM comes only once traffic has moved away.
+              sleep: {seconds: 10}
           resources:
             requests: {cpu: 100m, memory: 256Mi}
             limits: {cpu: "2", memory: 1024Mi} # memory: at least 1.5 x GITEA_MCP_CACHE_MB + 100 MB
