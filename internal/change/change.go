@@ -134,16 +134,16 @@ func (w *Writer) send(ctx context.Context, r Request, from snapshot.Snapshot, p 
 		result.Notes = append(result.Notes, "no commit was made: the files are already as asked")
 		return result, nil
 	}
-	reply, _, err := w.forge.Repositories.ChangeFiles(ctx, r.Repo.Owner, r.Repo.Name, options)
+	commit, err := w.forge.ChangeFiles(ctx, r.Repo, options)
 	if e, ok := errors.AsType[*forge.Error](err); ok && strings.HasPrefix(e.Message, "user cannot commit") {
 		err = fmt.Errorf("this account may not commit to branch %q, which is protected; commit to a new branch, then pr_create", r.Branch)
 	}
 	if err != nil {
 		return Result{}, fmt.Errorf("%s%w", made, err)
 	}
-	result.SHA, result.URL = reply.Commit.SHA, reply.Commit.HTMLURL
+	result.SHA, result.URL = commit.SHA, commit.HTMLURL
 	onTopOf := func(parent *gitea.CommitMeta) bool { return parent != nil && parent.SHA == from.Commit }
-	if r.ExpectHead != "" && !slices.ContainsFunc(reply.Commit.Parents, onTopOf) {
+	if r.ExpectHead != "" && !slices.ContainsFunc(commit.Parents, onTopOf) {
 		result.Notes = append(result.Notes, fmt.Sprintf("someone pushed to %s after expect_head was checked; this commit is on top of theirs", cmp.Or(from.Branch, r.Branch)))
 	}
 	return result, nil

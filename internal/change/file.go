@@ -92,7 +92,8 @@ func (f File) check() error {
 	return nil
 }
 
-func (f File) content() ([]byte, error) {
+// Bytes is the content, decoded.
+func (f File) Bytes() ([]byte, error) {
 	if f.Encoding != "base64" {
 		return []byte(*f.Content), nil
 	}

@@ -105,7 +105,7 @@ func (p *planner) add(f File) error {
 	case exists && !old.Mode.Regular():
 		return fmt.Errorf("it is a %s, which can be deleted but not written or moved", old.Mode)
 	case f.Content != nil:
-		data, err := f.content()
+		data, err := f.Bytes()
 		if err != nil {
 			return err
 		}
@@ -114,7 +114,7 @@ func (p *planner) add(f File) error {
 		}
 		return p.write(f.Path, old, data)
 	case len(f.Edits) == 0:
-		return p.put(&gitea.ChangeFileOperation{Operation: "rename", Path: f.Path, FromPath: old.Path, SHA: old.ID})
+		return p.put(&gitea.ChangeFileOperation{Operation: forge.Rename, Path: f.Path, FromPath: old.Path, SHA: old.ID})
 	}
 	data, err := Apply(p.contents[old.ID], f.Edits)
 	if err != nil {

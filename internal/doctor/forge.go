@@ -111,7 +111,7 @@ func (p Patient) checkOwner(ctx context.Context, owner string) []Finding {
 
 func (p Patient) checkRuns(ctx context.Context, subject string, repo forge.Repo) Finding {
 	switch _, _, err := p.Forge.Runs(ctx, repo, forge.RunFilter{}).Page(1, 1); {
-	case forge.MayNotListRuns(err):
+	case forge.MayNotListRuns(err) && !forge.IsLacking(err):
 		return Warn.of(subject, "the account may not list the Actions runs of %s, so it gets no CI logs; add it to the Owners team of %s", repo, repo.Owner)
 	case err != nil:
 		return Warn.of(subject, "the Actions runs of %s cannot be listed: %s", repo, forge.Words(err))

@@ -106,18 +106,32 @@ func (c *Client) request(ctx context.Context, method, route string, body any) (*
 }
 
 // send is for the routes and parameters that the SDK lacks.
-func send[T any](ctx context.Context, c *Client, method, route string, body any) (reply T, _ *gitea.Response, err error) {
+func send[T any](ctx context.Context, c *Client, method, route string, body any) (reply T, _ *gitea.Response, _ error) {
 	req, err := c.request(ctx, method, route, body)
 	if err != nil {
 		return reply, nil, err
 	}
+	return exchangeJSON[T](c, req)
+}
+
+// do is send where the reply says nothing that is needed.
+func (c *Client) do(ctx context.Context, method, route string, body any) error {
+	_, _, err := send[unread](ctx, c, method, route, body)
+	return err
+}
+
+type unread struct{}
+
+func exchangeJSON[T any](c *Client, req *http.Request) (reply T, _ *gitea.Response, _ error) {
 	resp, err := c.http.Do(req)
 	if err != nil {
 		return reply, nil, err
 	}
 	defer resp.Body.Close()
-	if err := json.NewDecoder(resp.Body).Decode(&reply); err != nil {
-		return reply, nil, fmt.Errorf("the forge's reply cannot be read: %w", err)
+	if _, ignored := any(reply).(unread); !ignored {
+		if err := json.NewDecoder(resp.Body).Decode(&reply); err != nil {
+			return reply, nil, fmt.Errorf("the forge's reply cannot be read: %w", err)
+		}
 	}
 	return reply, &gitea.Response{Response: resp}, nil
 }

@@ -29,12 +29,10 @@ func (l Labels) Named(names []string) ([]*gitea.Label, error) {
 // Labels reads the labels of a repository and of its organisation.
 func (c *Client) Labels(ctx context.Context, repo Repo) (l Labels, _ error) {
 	err := parallel.Run(func() (err error) {
-		l.Own, err = List(func(o gitea.ListOptions) ([]*gitea.Label, *gitea.Response, error) {
-			return c.Repositories.ListRepoLabels(ctx, repo.Owner, repo.Name, gitea.ListLabelsOptions{ListOptions: o})
-		}).All()
+		l.Own, err = c.LabelsOf(Holder(repo)).List(ctx).All()
 		return err
 	}, func() (err error) {
-		l.Org, err = c.OrgLabels(ctx, repo.Owner)
+		l.Org, err = c.LabelsOf(Holder{Owner: repo.Owner}).List(ctx).All()
 		if HasStatus(err, http.StatusNotFound, http.StatusForbidden) { // a user, or a token that may not read organisations
 			return nil
 		}
@@ -43,18 +41,16 @@ func (c *Client) Labels(ctx context.Context, repo Repo) (l Labels, _ error) {
 	return l, err
 }
 
-// OrgLabels reads the labels that an organisation gives all its repositories.
-func (c *Client) OrgLabels(ctx context.Context, org string) ([]*gitea.Label, error) {
-	return List(func(o gitea.ListOptions) ([]*gitea.Label, *gitea.Response, error) {
-		return c.Organizations.ListOrgLabels(ctx, org, gitea.ListOrgLabelsOptions{ListOptions: o})
-	}).All()
+// Milestones lists those in a state.
+func (c *Client) Milestones(ctx context.Context, repo Repo, state gitea.StateType) Lister[*gitea.Milestone] {
+	return func(o gitea.ListOptions) ([]*gitea.Milestone, *gitea.Response, error) {
+		return c.Repositories.ListMilestones(ctx, repo.Owner, repo.Name, gitea.ListMilestoneOption{ListOptions: o, State: state})
+	}
 }
 
 // Milestone finds an open or closed milestone by its title.
 func (c *Client) Milestone(ctx context.Context, repo Repo, title string) (*gitea.Milestone, error) {
-	all, err := List(func(o gitea.ListOptions) ([]*gitea.Milestone, *gitea.Response, error) {
-		return c.Repositories.ListMilestones(ctx, repo.Owner, repo.Name, gitea.ListMilestoneOption{ListOptions: o, State: gitea.StateAll})
-	}).All()
+	all, err := c.Milestones(ctx, repo, gitea.StateAll).All()
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"slices"
@@ -61,18 +60,25 @@ type Run struct {
 	Job                                         string // only from [Client.Tasks]
 }
 
+// A runReply has Gitea's fields, those of a task, and Forgejo's.
 type runReply struct {
 	gitea.ActionsWorkflowRun
 	Workflow string `json:"workflow_id"`
 	Name     string `json:"name"`
+
+	Index   int64     `json:"index_in_repo"`
+	Title   string    `json:"title"`
+	Commit  string    `json:"commit_sha"`
+	Ref     string    `json:"prettyref"`
+	Started time.Time `json:"started"`
 }
 
 func (r runReply) run() Run {
 	file, _, _ := strings.Cut(r.Path, "@")
 	return Run{
-		ID: r.ID, Number: r.RunNumber, Workflow: cmp.Or(file, r.Workflow), Event: r.Event, Title: r.DisplayTitle,
-		Branch: r.HeadBranch, Commit: r.HeadSha, URL: cmp.Or(r.HTMLURL, r.URL),
-		State: runState(r.Status, r.Conclusion), Started: cmp.Or(r.StartedAt, r.CreatedAt),
+		ID: r.ID, Number: cmp.Or(r.RunNumber, r.Index), Workflow: cmp.Or(file, r.Workflow), Event: r.Event, Title: cmp.Or(r.DisplayTitle, r.Title, r.Name),
+		Branch: cmp.Or(r.HeadBranch, r.Ref), Commit: cmp.Or(r.HeadSha, r.Commit), URL: cmp.Or(r.HTMLURL, r.URL),
+		State: runState(r.Status, r.Conclusion), Started: cmp.Or(r.StartedAt, r.Started, r.CreatedAt),
 	}
 }
 
@@ -87,9 +93,17 @@ func (f RunFilter) Keeps(r Run) bool {
 	return cmp.Or(f.Branch, r.Branch) == r.Branch && cmp.Or(f.Commit, r.Commit) == r.Commit && cmp.Or(f.State, r.State) == r.State
 }
 
+// query has each forge's name for a filter: both ignore the other's.
 func (f RunFilter) query() url.Values {
-	query := url.Values{"branch": {f.Branch}, "head_sha": {f.Commit}}
-	if f.State != "" && f.State.CI() != CIPending { // the words for the others differ between versions
+	query := url.Values{}
+	if f.Commit != "" {
+		query.Set("head_sha", f.Commit)
+	}
+	if f.Branch != "" {
+		query.Set("branch", f.Branch)
+		query.Set("ref", "refs/heads/"+f.Branch)
+	}
+	if f.State != "" && f.State.CI() != CIPending { // the words for the others differ
 		query.Set("status", string(f.State))
 	}
 	return query
@@ -97,38 +111,36 @@ func (f RunFilter) query() url.Values {
 
 // Runs lists runs, newest first. Gitea lets only a repository's owner: see [MayNotListRuns].
 func (c *Client) Runs(ctx context.Context, repo Repo, f RunFilter) Lister[Run] {
-	return c.listRuns(ctx, repo.route("actions", "runs")+"?"+f.query().Encode()+"&", runReply.run)
+	list := listOf[runReply](ctx, c, repo.route("actions", "runs")+"?"+strings.TrimPrefix(f.query().Encode()+"&", "&"))
+	return func(o gitea.ListOptions) ([]Run, *gitea.Response, error) {
+		runs, resp, err := list(o)
+		return Map(runs, runReply.run), resp, c.orLacking(ctx, err, runsAPI)
+	}
 }
 
-// MayNotListRuns reports whether err is the forge's refusal to list runs.
-func MayNotListRuns(err error) bool { return HasStatus(err, http.StatusForbidden) }
+// MayNotListRuns reports whether err says that the account, or anyone on this forge, cannot list runs.
+func MayNotListRuns(err error) bool { return HasStatus(err, http.StatusForbidden) || IsLacking(err) }
+
+// WhyNoRuns says what such an error means.
+func WhyNoRuns(err error) string {
+	if IsLacking(err) {
+		return Words(err)
+	}
+	return "only the repository's owner (in an organisation, its Owners team) may list Actions runs, and this account is not one, so it gets no run ids or logs"
+}
 
 // Tasks lists what any reader may see of runs: a row for each job that a runner has taken. They
 // have no ID, since a task's own is neither a run's nor a job's.
 func (c *Client) Tasks(ctx context.Context, repo Repo) Lister[Run] {
-	return c.listRuns(ctx, repo.route("actions", "tasks")+"?", func(r runReply) Run {
-		task := r.run()
-		task.ID, task.Job = 0, r.Name
-		return task
-	})
-}
-
-func (c *Client) listRuns(ctx context.Context, route string, read func(runReply) Run) Lister[Run] {
+	list := listOf[runReply](ctx, c, repo.route("actions", "tasks")+"?")
 	return func(o gitea.ListOptions) ([]Run, *gitea.Response, error) {
-		reply, resp, err := get[struct {
-			Runs  []runReply `json:"workflow_runs"`
-			Total int64      `json:"total_count"`
-		}](ctx, c, route+pageQuery(o))
-		return Map(reply.Runs, read), counted(resp, reply.Total), err
+		tasks, resp, err := list(o)
+		return Map(tasks, func(r runReply) Run {
+			task := r.run()
+			task.ID, task.Job = 0, r.Name
+			return task
+		}), resp, err
 	}
-}
-
-// counted puts a total that came in a reply's body where a [Lister] looks for it.
-func counted(resp *gitea.Response, total int64) *gitea.Response {
-	if resp != nil {
-		resp.Header.Set("X-Total-Count", strconv.FormatInt(total, 10))
-	}
-	return resp
 }
 
 // RunsOf lists all runs for a commit.
@@ -156,7 +168,7 @@ func (c *Client) Running(ctx context.Context, repo Repo, commit string) (bool, e
 // Run reads one run, which any reader may.
 func (c *Client) Run(ctx context.Context, repo Repo, id int64) (Run, error) {
 	reply, _, err := get[runReply](ctx, c, repo.runRoute(id))
-	if NotFound(err) {
+	if err = c.orLacking(ctx, err, runsAPI); NotFound(err) {
 		err = fmt.Errorf("run is the id that workflow_run_list shows, not the number in a page's address: %w", err)
 	}
 	return reply.run(), err
@@ -166,33 +178,12 @@ func (r Repo) runRoute(id int64, below ...string) string {
 	return r.route(append([]string{"actions", "runs", strconv.FormatInt(id, 10)}, below...)...)
 }
 
-// A Job is a part of a run that has a log of its own.
-type Job struct {
-	ID             int64
-	Name, URL      string
-	State          RunState
-	Started, Ended time.Time
+// CancelRun asks the forge to cancel a run.
+func (c *Client) CancelRun(ctx context.Context, repo Repo, id int64) error {
+	return c.orLacking(ctx, c.do(ctx, http.MethodPost, repo.runRoute(id, "cancel"), nil), cancelAPI)
 }
 
-// Jobs lists the jobs of a run. A run that does not exist has none.
-func (c *Client) Jobs(ctx context.Context, repo Repo, run int64) ([]Job, error) {
-	jobs, err := List(func(o gitea.ListOptions) ([]*gitea.ActionsWorkflowJob, *gitea.Response, error) {
-		reply, resp, err := get[gitea.ActionsWorkflowJobsResponse](ctx, c, repo.runRoute(run, "jobs")+"?"+pageQuery(o))
-		return reply.Jobs, counted(resp, reply.TotalCount), err
-	}).All()
-	return Map(jobs, func(j *gitea.ActionsWorkflowJob) Job {
-		return Job{j.ID, j.Name, j.HTMLURL, runState(j.Status, j.Conclusion), j.StartedAt, j.CompletedAt}
-	}), err
-}
-
-// JobLog streams a job's log.
-func (c *Client) JobLog(ctx context.Context, repo Repo, job Job) (io.ReadCloser, error) {
-	if job.State == Queued || job.State == Skipped {
-		return nil, fmt.Errorf("job %q has no log, since it is %s", job.Name, job.State)
-	}
-	log, err := c.open(ctx, repo.route("actions", "jobs", strconv.FormatInt(job.ID, 10), "logs"))
-	if HasStatus(err, http.StatusNotFound, http.StatusInternalServerError) {
-		err = fmt.Errorf("job %q may have logged nothing, or its log has expired: %w", job.Name, err)
-	}
-	return log, err
+// Rerun asks the forge to run a finished run again.
+func (c *Client) Rerun(ctx context.Context, repo Repo, id int64) error {
+	return c.orLacking(ctx, c.do(ctx, http.MethodPost, repo.runRoute(id, "rerun"), nil), rerunAPI)
 }

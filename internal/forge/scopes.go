@@ -26,7 +26,7 @@ func (c *Client) Scopes(ctx context.Context, owner string) (has, lacks []string,
 		{"read:notification", http.MethodGet, api + "/notifications/new"},
 	}
 	lacking, err := parallel.Map(probes, func(p probe) (bool, error) {
-		_, _, err := send[any](ctx, c, p.method, p.route, nil)
+		err := c.do(ctx, p.method, p.route, nil)
 		if e, ok := errors.AsType[*Error](err); ok && (e.Status == http.StatusForbidden || e.Status == http.StatusNotFound) {
 			return strings.Contains(e.Message, "scope"), nil
 		}

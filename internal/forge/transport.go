@@ -137,7 +137,7 @@ func (t *transport) follow(x exchange, redirect *Error) (exchange, error) {
 		return x, fmt.Errorf("nothing was written: it has moved to %s; call again with that name", owner)
 	}
 	moved := x.Clone(x.Context())
-	to.RawQuery = x.URL.RawQuery
+	to.RawQuery = cmp.Or(to.RawQuery, x.URL.RawQuery) // an artifact's download is signed there
 	moved.URL = &to
 	return t.admit(moved)
 }

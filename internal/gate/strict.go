@@ -47,3 +47,11 @@ func (g *Gate) CheckTag(ctx context.Context, target forge.Revision) error {
 	}
 	return err
 }
+
+// CheckNewDefault refuses, at the strict level, to make a branch the default: it has not passed the gate.
+func (l Level) CheckNewDefault() error {
+	if l < Strict {
+		return nil
+	}
+	return policy.Refusef("at merge gate strict no tool changes the default branch; a person has to")
+}

@@ -42,3 +42,12 @@ func (l Level) CheckLabels(before, added, removed []string) error {
 	}
 	return nil
 }
+
+// CheckLabelChange refuses to make, rename or delete a label that is or would be a tier, which
+// would change the tier of every issue that has it.
+func (l Level) CheckLabelChange(names ...string) error {
+	if found := tiers(names); l >= Risk && len(found) > 0 {
+		return policy.Refusef("at merge gate %s no tool makes, renames, archives or deletes a risk tier (%s); ask a maintainer", l, some(found))
+	}
+	return nil
+}

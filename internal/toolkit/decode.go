@@ -66,7 +66,13 @@ func (c *call) decode(raw json.RawMessage) (in reflect.Value, offset int, _ erro
 		}
 	}
 	in = reflect.New(c.tool.args).Elem()
-	return in, offset, d.object(in, params, args)
+	if err := d.object(in, params, args); err != nil {
+		return in, 0, err
+	}
+	if c, ok := in.Interface().(Checker); ok {
+		return in, offset, c.Check()
+	}
+	return in, offset, nil
 }
 
 func declares(params []Param, name string) bool {

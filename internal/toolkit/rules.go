@@ -4,14 +4,19 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"gitea-mcp/internal/forge"
+	"gitea-mcp/internal/policy"
 	"gitea-mcp/internal/snapshot"
 )
 
 // A rule is an argument type that checks or completes itself before the tool sees it.
 type rule interface{ admit(Env) error }
+
+// A Checker is a struct of arguments that have to fit together. Check runs before the tool does.
+type Checker interface{ Check() error }
 
 // An Owner is a user or organisation that the allowlist lets through.
 type Owner string
@@ -106,6 +111,28 @@ type Name string
 
 func (n *Name) admit(Env) error { //nolint:unparam // the signature is that of a rule
 	*n = Name(strings.TrimSpace(string(*n)))
+	return nil
+}
+
+// A Login is the name of a user, with or without "@".
+type Login string
+
+func (l *Login) admit(Env) error {
+	if *l = Login(strings.TrimPrefix(strings.TrimSpace(string(*l)), "@")); *l != "" && !policy.ValidName(string(*l)) {
+		return fmt.Errorf("%.100q is not a login", *l)
+	}
+	return nil
+}
+
+// A Key is the name of an Actions secret or variable.
+type Key string
+
+var keyPattern = regexp.MustCompile(`^\w*$`)
+
+func (k *Key) admit(Env) error {
+	if *k = Key(strings.TrimSpace(string(*k))); !keyPattern.MatchString(string(*k)) {
+		return fmt.Errorf(`%.100q may hold only letters, digits and "_"`, *k)
+	}
 	return nil
 }
 

@@ -1,8 +1,12 @@
 package tools
 
 import (
+	"cmp"
 	"errors"
+	"net/url"
 	"slices"
+
+	gitea "gitea.dev/sdk"
 
 	"gitea-mcp/internal/forge"
 	"gitea-mcp/internal/toolkit"
@@ -72,4 +76,50 @@ func optional[S ~string](s *S) *string {
 		return nil
 	}
 	return new(string(*s))
+}
+
+// orElse is an argument's value, or another if it is absent.
+func orElse[T any](argument *T, other T) T { return *cmp.Or(argument, &other) }
+
+// everything is the filter for a list whose pages the forge sizes as it likes.
+func everything[T any](T) bool { return true }
+
+// failed is the error of a request whose reply says nothing.
+func failed(_ *gitea.Response, err error) error { return err }
+
+type ownerArgs struct {
+	Owner toolkit.Owner `json:"owner"`
+}
+
+func (a ownerArgs) owner() string { return string(a.Owner) }
+
+type ownerListArgs struct {
+	ownerArgs
+	toolkit.Paging
+}
+
+// holderArgs name a repository, or else an organisation. Unlike a [scope] they never stand for the
+// one allowed owner, so that a forgotten repo does not put a secret into all of them.
+type holderArgs scope
+
+// Check implements [toolkit.Checker].
+func (a holderArgs) Check() error {
+	if a == (holderArgs{}) {
+		return errors.New("give repo, or owner for an organisation")
+	}
+	return nil
+}
+
+func (a holderArgs) holder() forge.Holder {
+	return forge.Holder(cmp.Or(a.Repo, forge.Repo{Owner: string(a.Owner)}))
+}
+
+type holderListArgs struct {
+	holderArgs
+	toolkit.Paging
+}
+
+func isWebAddress(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && u.Host != "" && (u.Scheme == "https" || u.Scheme == "http")
 }

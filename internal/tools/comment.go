@@ -114,3 +114,16 @@ func ownComment(ctx context.Context, env toolkit.Env, on numberArgs, id int64) e
 	}
 	return nil
 }
+
+type commentDeleteArgs struct {
+	numberArgs
+	CommentID int64 `json:"comment_id"`
+}
+
+var commentDelete = toolkit.Destroy("comment_delete", "Delete one of your own comments.",
+	func(ctx context.Context, env toolkit.Env, in commentDeleteArgs) (toolkit.Receipt, error) {
+		if err := ownComment(ctx, env, in.numberArgs, in.CommentID); err != nil {
+			return toolkit.Receipt{}, err
+		}
+		return toolkit.Receipt{Number: in.Number, ID: in.CommentID, Deleted: true}, failed(env.Forge.Issues.DeleteIssueComment(ctx, in.Owner, in.Name, in.CommentID))
+	})

@@ -88,7 +88,7 @@ func (in diagnoseArgs) look(ctx context.Context, env toolkit.Env) (d diagnosis, 
 	switch {
 	case forge.MayNotListRuns(runsErr):
 		if slices.ContainsFunc(d.Checks, func(c checkRow) bool { return strings.Contains(c.URL, "/actions/runs/") }) {
-			d.Note = notAnOwner
+			d.Note = forge.WhyNoRuns(runsErr)
 		}
 	case runsErr != nil:
 		d.Note = "the runs could not be listed: " + forge.Words(runsErr)

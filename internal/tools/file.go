@@ -7,11 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"reflect"
 	"slices"
 	"strings"
 
-	"gitea-mcp/internal/change"
 	"gitea-mcp/internal/forge"
 	"gitea-mcp/internal/snapshot"
 	"gitea-mcp/internal/toolkit"
@@ -24,9 +22,25 @@ type fileReadArgs struct {
 	Path       toolkit.Path   `json:"path,omitempty"`
 	Paths      []toolkit.Path `json:"paths,omitempty" max:"50"`
 	Ref        toolkit.Ref    `json:"ref,omitempty"`
-	StartLine  int            `json:"start_line,omitempty"`
-	EndLine    int            `json:"end_line,omitempty"`
-	Encoding   string         `json:"encoding,omitempty" enum:"text,base64"`
+	showArgs
+}
+
+// showArgs say how much of a file to show, and in which form.
+type showArgs struct {
+	StartLine int    `json:"start_line,omitempty"`
+	EndLine   int    `json:"end_line,omitempty"`
+	Encoding  string `json:"encoding,omitempty" enum:"text,base64"`
+}
+
+// Check implements [toolkit.Checker].
+func (in showArgs) Check() error {
+	switch {
+	case in.EndLine > 0 && in.EndLine < in.StartLine:
+		return errors.New("end_line is before start_line")
+	case in.Encoding == "base64" && in.StartLine+in.EndLine > 0:
+		return errors.New("encoding base64 gives the whole file: leave out start_line and end_line")
+	}
+	return nil
 }
 
 type fileView struct {
@@ -52,13 +66,8 @@ type fileViews struct {
 var fileRead = toolkit.Read("file_read", "Read files, whole or by lines.",
 	func(ctx context.Context, env toolkit.Env, in fileReadArgs) (out fileViews, _ error) {
 		paths, err := oneOrMany("path", in.Path, in.Paths)
-		switch {
-		case err != nil:
+		if err != nil {
 			return out, err
-		case in.EndLine > 0 && in.EndLine < in.StartLine:
-			return out, errors.New("end_line is before start_line")
-		case in.Encoding == "base64" && in.StartLine+in.EndLine > 0:
-			return out, errors.New("encoding base64 gives the whole file: leave out start_line and end_line")
 		}
 		snap, err := env.Code.Open(ctx, in.Repo, string(in.Ref))
 		if err != nil {
@@ -86,14 +95,25 @@ var fileRead = toolkit.Read("file_read", "Read files, whole or by lines.",
 			return out, errors.Join(failures...)
 		}
 		out.Files[0].Head = forge.Short(snap.Commit)
-		if next := out.Files[0].next; next > 0 {
-			out.More = toolkit.Arg("start_line", next)
-		}
+		out.More = out.Files[0].rest()
 		return out, nil
 	}).Long()
 
+func (v fileView) rest() toolkit.More {
+	if v.next == 0 {
+		return ""
+	}
+	return toolkit.Arg("start_line", v.next)
+}
+
+// show is the result for one file that is not in git.
+func (in showArgs) show(name string, data []byte) (fileViews, error) {
+	view, err := in.view(snapshot.Entry{Path: name, Mode: snapshot.File}, data, 1)
+	return fileViews{[]fileView{view}, view.rest()}, err
+}
+
 // view shows one of the files. One that is read alone ends at the last line that fits in a result.
-func (in fileReadArgs) view(e snapshot.Entry, data []byte, files int) (fileView, error) {
+func (in showArgs) view(e snapshot.Entry, data []byte, files int) (fileView, error) {
 	view := fileView{Path: e.Path, SHA: forge.Short(e.ID), Type: entryRowOf(e).Type}
 	text, encoding, isText := snapshot.Decode(data)
 	switch {
@@ -148,43 +168,3 @@ func (v *fileView) showLines(text string, first, last, room int) error {
 	v.Content, v.Lines = toolkit.Text(text[from:to]), fmt.Sprintf("%d-%d/%d", first, n, total)
 	return nil
 }
-
-type fileWriteArgs struct {
-	forge.Repo `json:"repo"`
-	Branch     toolkit.NewRef  `json:"branch"`
-	Message    toolkit.Message `json:"message"`
-	Base       toolkit.Ref     `json:"base,omitempty"`
-	ExpectHead string          `json:"expect_head,omitempty"`
-	change.File
-	Files []change.File `json:"files,omitempty" max:"500"`
-}
-
-var fileWriteBranch = toolkit.Destroy("file_write_branch",
-	"Commit one file or files to a branch (made from base if new). Each has path and one of: edits (old must match once), "+
-		"content (to overwrite, add its sha), from (move), ref (restore as it is there), delete.", writeFiles)
-
-func writeFiles(ctx context.Context, env toolkit.Env, in fileWriteArgs) (change.Result, error) {
-	if !reflect.ValueOf(in.File).IsZero() {
-		in.Files = append([]change.File{in.File}, in.Files...)
-	}
-	if err := env.Gate.CheckCommit(ctx, in.Repo, string(in.Branch), change.Paths(in.Files)); err != nil {
-		return change.Result{}, err
-	}
-	return env.Changes.Commit(ctx, change.Request{
-		Repo: in.Repo, Branch: string(in.Branch), Base: string(in.Base), Message: string(in.Message), ExpectHead: in.ExpectHead, Files: in.Files,
-	})
-}
-
-type fileDeleteArgs struct {
-	forge.Repo `json:"repo"`
-	Branch     toolkit.NewRef  `json:"branch"`
-	Path       string          `json:"path"`
-	Message    toolkit.Message `json:"message"`
-}
-
-var fileDelete = toolkit.Destroy("file_delete", "Delete a file.",
-	func(ctx context.Context, env toolkit.Env, in fileDeleteArgs) (change.Result, error) {
-		// With itself as its base, a mistyped branch is an error rather than a new one.
-		base := toolkit.Ref("refs/heads/" + in.Branch)
-		return writeFiles(ctx, env, fileWriteArgs{Repo: in.Repo, Branch: in.Branch, Base: base, Message: in.Message, File: change.File{Path: in.Path, Delete: true}})
-	})

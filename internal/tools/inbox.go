@@ -3,9 +3,7 @@ package tools
 import (
 	"cmp"
 	"context"
-	"path"
 	"slices"
-	"strconv"
 
 	gitea "gitea.dev/sdk"
 
@@ -63,7 +61,10 @@ var inbox = toolkit.Read("inbox", "This account's review requests, assigned issu
 				own, err = waiting(ctx, env, page, gitea.ListIssueOption{Type: gitea.IssueTypePull, Created: true})
 				return cmp.Or(err, addCI(ctx, env, own.Rows))
 			}),
-			toolkit.Part("unread_notifications", func() (err error) { notifications, err = unreadNotifications(ctx, env, page); return err }),
+			toolkit.Part("unread_notifications", func() (err error) {
+				notifications, err = listNotifications(ctx, env, notificationListArgs{Status: "unread", Paging: page})
+				return err
+			}),
 		)
 		v.Reviews, v.Assigned, v.Own, v.Notifications = reviews.Rows, assigned.Rows, own.Rows, notifications.Rows
 		v.Empty = those(v.empty("reviews_requested", v.Reviews), v.empty("assigned", v.Assigned), v.empty("own_prs", v.Own), v.empty("unread_notifications", v.Notifications))
@@ -85,7 +86,7 @@ func waiting(ctx context.Context, env toolkit.Env, page toolkit.Paging, options 
 	return toolkit.Filtered(page, func(o gitea.ListOptions) ([]*gitea.Issue, *gitea.Response, error) {
 		options.ListOptions = o
 		return env.Forge.Issues.ListIssues(ctx, options)
-	}, func(i *gitea.Issue) bool { return env.Owners.Allows(i.Repository.Owner) }, func(i *gitea.Issue) inboxRow {
+	}, func(i *gitea.Issue) bool { return issueInReach(env, i) }, func(i *gitea.Issue) inboxRow {
 		row := inboxRow{Repo: i.Repository.FullName, Number: i.Index, Title: i.Title, Updated: toolkit.Day(i.Updated)}
 		if !options.Created {
 			row.Author = forge.Login(i.Poster)
@@ -112,16 +113,4 @@ func addCI(ctx context.Context, env toolkit.Env, pulls []inboxRow) error {
 		pulls[i].CIStatus = state
 	}
 	return err
-}
-
-func unreadNotifications(ctx context.Context, env toolkit.Env, page toolkit.Paging) (toolkit.List[inboxRow], error) {
-	return toolkit.Filtered(page, func(o gitea.ListOptions) ([]*gitea.NotificationThread, *gitea.Response, error) {
-		return env.Forge.Notifications.List(ctx, gitea.ListNotificationOptions{ListOptions: o, Status: []gitea.NotificationStatus{"unread"}})
-	}, func(n *gitea.NotificationThread) bool { return n.Subject != nil && env.Forge.InReach(n.Repository) }, func(n *gitea.NotificationThread) inboxRow {
-		row := inboxRow{Repo: n.Repository.FullName, Title: n.Subject.Title, Type: string(n.Subject.Type), Updated: toolkit.Day(n.UpdatedAt), ID: n.ID}
-		if row.Type == "Issue" || row.Type == "Pull" {
-			row.Number, _ = strconv.ParseInt(path.Base(n.Subject.URL), 10, 64) // what is no number shows as none
-		}
-		return row
-	})
 }

@@ -16,11 +16,17 @@ type labelRow struct {
 	Description string   `json:"description,omitempty"`
 }
 
+func labelRowOf(l *gitea.Label) labelRow {
+	return labelRow{l.Name, those(flag{"exclusive", l.Exclusive}, flag{"archived", l.IsArchived}), l.Description}
+}
+
 var labelList = toolkit.Read("label_list", "List labels.",
 	func(ctx context.Context, env toolkit.Env, in listArgs) (toolkit.List[labelRow], error) {
 		labels, err := env.Forge.Labels(ctx, in.Repo)
 		return toolkit.Sliced(in.Paging, labels.All(), func(l *gitea.Label) labelRow {
-			return labelRow{l.Name, those(flag{"org", slices.Contains(labels.Org, l)}, flag{"exclusive", l.Exclusive}, flag{"archived", l.IsArchived}), l.Description}
+			row := labelRowOf(l)
+			row.Flags = append(those(flag{"org", slices.Contains(labels.Org, l)}), row.Flags...)
+			return row
 		}), err
 	})
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"time"
 
 	gitea "gitea.dev/sdk"
@@ -43,7 +42,7 @@ func mirrorOf(m *gitea.PushMirrorResponse) mirror {
 
 // checkRemote keeps a mirror within this forge to the allowed owners.
 func checkRemote(env toolkit.Env, address string) error {
-	if u, err := url.Parse(address); err != nil || u.Scheme != "https" && u.Scheme != "http" {
+	if !isWebAddress(address) {
 		return errors.New("give the other repository's HTTP(S) address")
 	}
 	if repo, err := env.Forge.ParseRepo(address, ""); err == nil {

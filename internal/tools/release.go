@@ -52,16 +52,21 @@ var releaseList = toolkit.Read("release_list", "List releases, newest first; wit
 			list, err := toolkit.Paged(in.Paging, releasesOf(ctx, env, in.Repo), releaseRowOf)
 			return releasesView{Releases: list.Rows, More: list.More}, err
 		}
-		r, _, err := env.Forge.Releases.GetReleaseByTag(ctx, in.Owner, in.Name, string(in.Tag))
-		if forge.NotFound(err) {
-			err = fmt.Errorf("there is no release of that tag; without tag, all are listed: %w", err)
-		}
+		r, err := releaseByTag(ctx, env, in.Repo, in.Tag)
 		if err != nil {
 			return releasesView{}, err
 		}
 		assets := forge.Map(r.Attachments, func(a *gitea.Attachment) string { return a.Name })
 		return releasesView{Releases: []releaseRow{releaseRowOf(r)}, Notes: &releaseNotes{assets, r.HTMLURL, toolkit.Prose(r.Note)}}, nil
 	})
+
+func releaseByTag(ctx context.Context, env toolkit.Env, repo forge.Repo, tag toolkit.Ref) (*gitea.Release, error) {
+	r, _, err := env.Forge.Releases.GetReleaseByTag(ctx, repo.Owner, repo.Name, string(tag))
+	if forge.NotFound(err) {
+		err = fmt.Errorf("there is no release of that tag; release_list without tag lists all: %w", err)
+	}
+	return r, err
+}
 
 func releasesOf(ctx context.Context, env toolkit.Env, repo forge.Repo) forge.Lister[*gitea.Release] {
 	return func(o gitea.ListOptions) ([]*gitea.Release, *gitea.Response, error) {

@@ -3,7 +3,6 @@ package tools
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -126,19 +125,4 @@ var repoGet = toolkit.Read("repo_get", "A repository's settings and topics.",
 			view.ForkOf = r.Parent.FullName
 		}
 		return view, nil
-	})
-
-type repoDeleteArgs struct {
-	forge.Repo `json:"repo"`
-	Confirm    string `json:"confirm" doc:"owner/name again"`
-}
-
-var repoDelete = toolkit.Destroy("repo_delete", "Delete a repository for good, with its issues and history.",
-	func(ctx context.Context, env toolkit.Env, in repoDeleteArgs) (toolkit.Receipt, error) {
-		if !strings.EqualFold(strings.TrimSpace(in.Confirm), in.String()) {
-			return toolkit.Receipt{}, fmt.Errorf("nothing was deleted: confirm must be the full name, %q", in.Repo)
-		}
-		defer env.Forge.Forget(in.Repo)
-		_, err := env.Forge.Repositories.DeleteRepo(ctx, in.Owner, in.Name)
-		return toolkit.Receipt{Repo: in.String(), Deleted: true}, err
 	})

@@ -29,6 +29,12 @@ func repoReceipt(r *gitea.Repository, _ *gitea.Response, err error) (toolkit.Rec
 	return toolkit.Receipt{Repo: r.FullName, State: those(flag{"private", r.Private}, flag{"public", true})[0], URL: r.HTMLURL}, nil
 }
 
+// isMe tells the acting account from an organisation, for which the forge has other routes.
+func isMe(ctx context.Context, env toolkit.Env, owner string) (bool, error) {
+	me, err := env.Forge.Me(ctx)
+	return strings.EqualFold(me.Login, owner), err
+}
+
 type repoCreateArgs struct {
 	forge.Repo  `json:"repo"`
 	Description string `json:"description,omitempty"`
@@ -40,12 +46,12 @@ var repoCreate = toolkit.Write("repo_create", "Create an empty repository, priva
 		if err := mayBe(env, in.Private); err != nil {
 			return toolkit.Receipt{}, err
 		}
-		me, err := env.Forge.Me(ctx)
+		own, err := isMe(ctx, env, in.Owner)
 		if err != nil {
 			return toolkit.Receipt{}, err
 		}
 		options := gitea.CreateRepoOption{Name: in.Name, Description: in.Description, Private: in.Private}
-		if strings.EqualFold(me.Login, in.Owner) {
+		if own {
 			return repoReceipt(env.Forge.Repositories.CreateRepo(ctx, options))
 		}
 		return repoReceipt(env.Forge.Repositories.CreateOrgRepo(ctx, in.Owner, options))

@@ -11,8 +11,6 @@ import (
 	"gitea-mcp/internal/toolkit"
 )
 
-const notAnOwner = "only the repository's owner (in an organisation, its Owners team) may list Actions runs, and this account is not one, so it gets no run ids or logs"
-
 type runRow struct {
 	Run      int64          `json:"run,omitempty"`
 	Number   int64          `json:"number"`
@@ -57,7 +55,7 @@ var workflowRunList = toolkit.Read("workflow_run_list", "List Actions runs.",
 		}
 		list, err := toolkit.Filtered(in.Paging, env.Forge.Runs(ctx, in.Repo, filter), filter.Keeps, runRowOf)
 		if forge.MayNotListRuns(err) {
-			view.Note = notAnOwner + "; these are the jobs that a runner has taken, and the checks at ref"
+			view.Note = forge.WhyNoRuns(err) + "; these are the jobs that a runner has taken, and the checks at ref"
 			err = parallel.Run(func() (err error) {
 				list, err = toolkit.Filtered(in.Paging, env.Forge.Tasks(ctx, in.Repo), filter.Keeps, runRowOf)
 				return err
@@ -105,13 +103,18 @@ type jobRow struct {
 type runView struct {
 	runRow
 	URL  string   `json:"url"`
-	Jobs []jobRow `json:"jobs"`
+	Note string   `json:"note,omitempty"`
+	Jobs []jobRow `json:"jobs,omitempty"`
 }
 
 var workflowRunStatus = toolkit.Read("workflow_run_status", "A run and its jobs.",
 	func(ctx context.Context, env toolkit.Env, in runArgs) (runView, error) {
 		run, jobs, err := in.read(ctx, env)
-		return runView{runRowOf(run), run.URL, forge.Map(jobs, func(j forge.Job) jobRow {
+		note := ""
+		if forge.IsLacking(err) && run.ID != 0 {
+			note, err = err.Error(), nil
+		}
+		return runView{runRowOf(run), run.URL, note, forge.Map(jobs, func(j forge.Job) jobRow {
 			row := jobRow{Job: j.Name, Status: j.State}
 			if j.Started.Unix() > 0 && !j.Ended.Before(j.Started) {
 				row.Took = fmt.Sprint(j.Ended.Sub(j.Started).Round(time.Second))

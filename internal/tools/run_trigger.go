@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"gitea-mcp/internal/forge"
@@ -26,6 +25,10 @@ type runReceipt struct {
 	SHA    string         `json:"sha"`
 	URL    string         `json:"url,omitempty"`
 	Note   string         `json:"note,omitempty"`
+}
+
+func runReceiptOf(r forge.Run) runReceipt {
+	return runReceipt{Run: r.ID, Status: r.State, SHA: r.Commit, URL: r.URL}
 }
 
 var workflowRunTrigger = toolkit.Destroy("workflow_run_trigger", "Start a workflow, by file name.",
@@ -49,9 +52,9 @@ var workflowRunTrigger = toolkit.Destroy("workflow_run_trigger", "Start a workfl
 		defer done()
 		switch run, err := env.Forge.Dispatch(ctx, rev, ref, workflow, in.Inputs); {
 		case !errors.Is(err, forge.ErrRunNotFound):
-			return runReceipt{Run: run.ID, Status: run.State, SHA: rev.Commit, URL: run.URL}, err
+			return runReceiptOf(run), err
 		case forge.MayNotListRuns(err):
-			return runReceipt{Status: forge.Queued, SHA: rev.Commit, Note: "started, but " + notAnOwner}, nil
+			return runReceipt{Status: forge.Queued, SHA: rev.Commit, Note: "started, but " + forge.WhyNoRuns(err)}, nil
 		default:
 			return runReceipt{Status: forge.Queued, SHA: rev.Commit, Note: "started, but " + forge.ErrRunNotFound.Error()}, nil
 		}
@@ -63,8 +66,12 @@ func (in triggerArgs) check(ctx context.Context, env toolkit.Env, rev forge.Revi
 	if err != nil {
 		return "", err
 	}
+	files, err := workflowFiles(ctx, env, snap.Tree)
+	if err != nil {
+		return "", err
+	}
 	name := func(e snapshot.Entry) string { return path.Base(e.Path) }
-	file, err := forge.One("workflow", workflowFiles(snap.Tree), name, path.Base(string(in.Workflow)))
+	file, err := forge.One("workflow", files, name, path.Base(string(in.Workflow)))
 	if err != nil {
 		return "", err
 	}
@@ -73,15 +80,4 @@ func (in triggerArgs) check(ctx context.Context, env toolkit.Env, rev forge.Revi
 		return "", err
 	}
 	return name(file), forge.CheckInputs(contents[file.ID], in.Inputs)
-}
-
-func workflowFiles(tree snapshot.Tree) snapshot.Tree {
-	for _, folder := range forge.WorkflowFolders() {
-		if entries := tree.Under(folder); len(entries) > 0 {
-			return slices.DeleteFunc(slices.Clone(entries), func(e snapshot.Entry) bool {
-				return !e.Mode.Regular() || !slices.Contains([]string{".yml", ".yaml"}, path.Ext(e.Path))
-			})
-		}
-	}
-	return nil
 }

@@ -25,6 +25,19 @@ func All() []toolkit.Tool {
 		toolkit.Default("ci", workflowRunList, workflowRunStatus, workflowRunTrigger, workflowRunLog.Lean(), ciDiagnose.Lean()),
 		toolkit.Default("releases", releaseList.Lean(), releaseCreate.Lean(), tagList, tagCreate),
 		toolkit.Default("inbox", inbox.Lean()),
-		toolkit.OptIn("admin", repoDelete, repoMirrorPush),
+
+		toolkit.OptIn("wiki", wikiList, wikiRead, wikiHistory, wikiWrite, wikiDelete),
+		toolkit.OptIn("planning", orgLabelList, labelCreate, labelEdit, labelDelete, milestoneList, milestoneCreate, milestoneEdit, milestoneDelete,
+			issueDueSet, dependencyList, dependencyAdd, dependencyRemove, timeList, timeAdd, timeDelete,
+			stopwatchList, stopwatchStart, stopwatchStop, stopwatchCancel, reactionList, reactionAdd, reactionRemove,
+			commentDelete, notificationList, notificationMarkRead),
+		toolkit.OptIn("people", accountGet, userSearch, orgList, orgGet, orgMemberList, teamList, teamGet, forkList, forkCreate),
+		toolkit.OptIn("artifacts", attachmentList, attachmentRead, attachmentAdd, attachmentRename, attachmentDelete,
+			releaseEdit, artifactList, artifactRead, packageList, packageGet),
+		toolkit.OptIn("runs", workflowList, workflowRunCancel, workflowRunRerun),
+		toolkit.OptIn("admin", repoDelete, repoMirrorPush, repoSettingsUpdate, branchRename, tagDelete, releaseDelete, packageDelete, artifactDelete,
+			branchProtectionList, branchProtectionSet, branchProtectionDelete, reviewDismiss,
+			webhookList, webhookCreate, webhookEdit, webhookDelete, webhookTest, secretList, secretSet, secretDelete, variableList, variableSet, variableDelete,
+			orgCreate, orgEdit, orgDelete, orgMemberRemove, teamCreate, teamEdit, teamDelete, teamMemberAdd, teamMemberRemove, teamRepoAdd, teamRepoRemove),
 	)
 }
