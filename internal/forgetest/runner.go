@@ -1,11 +1,9 @@
 package forgetest
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -56,8 +54,10 @@ type Task struct {
 	Context struct {
 		Workflow, Job, Ref, SHA string
 		Run                     json.Number `json:"run_id"`
+		RuntimeToken            string      `json:"gitea_runtime_token"`
 		Event                   struct{ Inputs map[string]string }
 	} `json:"context"`
+	Secrets map[string]string `json:"secrets"`
 
 	runner *Runner
 	rows   int
@@ -142,21 +142,9 @@ func (r *Runner) call(ctx context.Context, method string, request, reply any) er
 	if err != nil {
 		return err
 	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, r.forge.URL+"/api/actions/runner.v1.RunnerService/"+method, bytes.NewReader(body))
-	if err != nil {
+	header := http.Header{"Content-Type": {"application/json"}, "X-Runner-Uuid": {r.UUID}, "X-Runner-Token": {r.Token}}
+	if body, err = send(ctx, http.MethodPost, r.forge.URL+"/api/actions/runner.v1.RunnerService/"+method, header, body); err != nil {
 		return err
-	}
-	req.Header = http.Header{"Content-Type": {"application/json"}, "X-Runner-Uuid": {r.UUID}, "X-Runner-Token": {r.Token}}
-	resp, err := http.DefaultClient.Do(req)
-	if err != nil {
-		return err
-	}
-	defer resp.Body.Close()
-	if body, err = io.ReadAll(resp.Body); err != nil {
-		return err
-	}
-	if resp.StatusCode != http.StatusOK {
-		return fmt.Errorf("runner: %s: status %d: %s", method, resp.StatusCode, body)
 	}
 	return json.Unmarshal(body, reply)
 }
