@@ -52,6 +52,8 @@ func sample(tool toolkit.Tool, p toolkit.Param) any {
 		return item // one item does for a list
 	case p.Enum != nil:
 		return p.Enum[0]
+	case p.Name == "confirm" && tool.Name == "org_delete":
+		return owner
 	case namesRepo(p) || p.Name == "confirm":
 		return repo
 	case namesOwner(p):
@@ -68,6 +70,16 @@ func sample(tool toolkit.Tool, p toolkit.Param) any {
 		return 0
 	case kind != reflect.String:
 		return issue
+	case strings.HasPrefix(p.Name, "new_"), (p.Name == "label" || p.Name == "milestone") && tool.Name == p.Name+"_create":
+		return "fresh"
+	case p.Name == "file":
+		return attachment
+	case p.Name == "time":
+		return "1h"
+	case p.Name == "type":
+		return "generic"
+	case p.Name == "color":
+		return "#ffffff"
 	case p.Name == "tag":
 		return tag
 	case p.Name == "base":

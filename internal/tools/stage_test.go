@@ -2,11 +2,13 @@ package tools_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -26,6 +28,7 @@ const (
 	repo, owner = "acme/app", "acme"
 	word, tag   = "alice", "v1"
 	issue, pull = 1, 2
+	attachment  = word + ".txt"
 )
 
 // A stage is a real forge that never changes: its proxy records each write and turns it away.
@@ -57,17 +60,25 @@ func newStage(t *testing.T) *stage {
 		{"pulls", `{"title":"WORD","head":"WORD","base":"main"}`},
 		{"pulls/2/reviews", `{"event":"COMMENT","comments":[{"path":"WORD","new_position":1,"body":"WORD"}]}`},
 		{"actions/workflows/ci.yml/dispatches", `{"ref":"main"}`},
+		{"wiki/new", `{"title":"WORD","content_base64":"YWxpY2U="}`},
+		{"issues/1/times", `{"time":60}`},
+		{"hooks", `{"type":"gitea","config":{"url":"` + f.URL + `","content_type":"json"}}`},
+		{"../../../orgs/acme/teams", `{"name":"WORD","permission":"admin"}`},
+		{"../../../orgs/acme/labels", `{"name":"WORD","color":"#ffffff"}`},
 		{"releases", `{"tag_name":"` + tag + `"}`},
 	} {
-		status, reply, err := f.Bot.API(t.Context(), http.MethodPost, "repos/"+repo+"/"+seed[0], strings.ReplaceAll(seed[1], "WORD", word))
+		status, reply, err := f.Owner.API(t.Context(), http.MethodPost, path.Join("repos", repo, seed[0]), strings.ReplaceAll(seed[1], "WORD", word))
 		if err != nil || status/100 != 2 {
 			t.Fatalf("seed %s: %d %s %v", seed[0], status, reply, err)
 		}
 	}
-	if err := must(must(seeded.NewRunner(t.Context())).Take(t.Context())).Finish(t.Context(), false, word); err != nil {
+	task := must(must(seeded.NewRunner(t.Context())).Take(t.Context()))
+	_, _, attached := f.Owner.Client.Issues.CreateIssueAttachment(t.Context(), owner, seeded.Name, issue, strings.NewReader(word), attachment)
+	if err := errors.Join(attached, task.Upload(t.Context(), word, forgetest.Files{word: word}), task.Finish(t.Context(), false, word),
+		f.Owner.Publish(t.Context(), owner, word, word)); err != nil {
 		t.Fatal(err)
 	}
-	s := &stage{f.NewProxy(), f.Bot.Token}
+	s := &stage{f.NewProxy(), f.Owner.Token}
 	t.Cleanup(s.proxy.Close)
 	s.proxy.SetHook(frozen())
 	return s
