@@ -107,7 +107,7 @@ func (c *Client) Dispatch(ctx context.Context, rev Revision, ref, workflow strin
 			gitea.CreateActionsWorkflowDispatchOption
 			Name bool `json:"return_run_info"`
 		}{options, true})
-		return Run{ID: started.ID, Commit: rev.Commit, State: Queued}, err
+		return Run{ID: started.ID, Number: started.RunNumber, Workflow: workflow, Event: dispatchEvent, Commit: rev.Commit, State: Queued}, err
 	}
 	before, listErr := c.RunsOf(ctx, rev.Repo, rev.Commit)
 	if err := c.do(ctx, http.MethodPost, route, options); err != nil {
