@@ -38,6 +38,7 @@ func TestEveryTool(t *testing.T) {
 				tries = []arguments{u.with("other")}
 			case u.param.Name == "head":
 				tries = []arguments{u.with("other:" + word), u.with("other/app:" + word)}
+			case u.tool.Toolset == "wiki" && u.param.Name == "title": // it names a page
 			case !u.tool.ReadOnly && slices.Contains([]string{"title", "body", "comment", "message"}, u.param.Name):
 				tries = []arguments{u.with("closes other/app#1")}
 			}

@@ -52,7 +52,7 @@ func TestEveryBodyThatIsWrittenIsSigned(t *testing.T) {
 }
 
 func TestDescriptionsNameOnlyWhatExists(t *testing.T) {
-	known, texts := map[string]bool{}, []string{tools.Instructions}
+	known, texts := map[string]bool{"pull_request": true /* a webhook's event */}, []string{tools.Instructions}
 	for _, tool := range tools.All() {
 		if known[tool.Name] {
 			t.Errorf("%s is taken", tool.Name)

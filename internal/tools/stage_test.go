@@ -1,6 +1,7 @@
 package tools_test
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	gitea "gitea.dev/sdk"
 
 	"gitea-mcp/internal/forge"
 	"gitea-mcp/internal/forgetest"
@@ -76,6 +79,15 @@ func newStage(t *testing.T) *stage {
 	_, _, attached := f.Owner.Client.Issues.CreateIssueAttachment(t.Context(), owner, seeded.Name, issue, strings.NewReader(word), attachment)
 	if err := errors.Join(attached, task.Upload(t.Context(), word, forgetest.Files{word: word}), task.Finish(t.Context(), false, word),
 		f.Owner.Publish(t.Context(), owner, word, word)); err != nil {
+		t.Fatal(err)
+	}
+	if _, _, err := f.Alice.Client.Issues.CreateIssueComment(t.Context(), owner, seeded.Name, issue, gitea.CreateIssueCommentOption{Body: "@owner"}); err != nil {
+		t.Fatal(err)
+	}
+	if err := forgetest.Poll(t.Context(), "a notification", func(ctx context.Context) (bool, error) {
+		unread, _, err := f.Owner.Client.Notifications.Check(ctx)
+		return unread > 0, err
+	}); err != nil {
 		t.Fatal(err)
 	}
 	s := &stage{f.NewProxy(), f.Owner.Token}
