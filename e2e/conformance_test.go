@@ -37,6 +37,7 @@ func TestOfficialConformanceScenariosPass(t *testing.T) {
 		{"ping", older, srv.URL},
 		{"tools-list", older, srv.URL},
 		{"tools-list", newer, srv.URL},
+		{"prompts-list", newer, srv.URL},
 		{"dns-rebinding-protection", newer, relay.URL},
 		{"caching", newer, srv.URL},
 		{"http-header-validation", newer, srv.URL},

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"encoding/json"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -18,17 +19,22 @@ func carrying(ctx context.Context) context.Context {
 	return context.WithValue(ctx, carrierKey{}, ctx)
 }
 
-func (s *Server) call(ctx context.Context, req *mcp.CallToolRequest) *mcp.CallToolResult {
-	ctx, cancel := context.WithCancel(asPosted(ctx, req.Extra))
+// run calls a tool as whoever sent the message, until they cancel it or leave.
+func (s *Server) run(ctx context.Context, extra *mcp.RequestExtra, tool string, args json.RawMessage) toolkit.Result {
+	ctx, cancel := context.WithCancel(asPosted(ctx, extra))
 	defer cancel()
 	if carrier, ok := ctx.Value(carrierKey{}).(context.Context); ok {
 		defer context.AfterFunc(carrier, cancel)()
 	}
+	return s.tools.Call(ctx, tool, args)
+}
+
+func (s *Server) call(ctx context.Context, req *mcp.CallToolRequest) *mcp.CallToolResult {
 	if token := req.Params.GetProgressToken(); token != nil {
 		ctx = toolkit.WithProgress(ctx, reporter(ctx, req.Session, token))
 	}
 
-	res := s.tools.Call(ctx, req.Params.Name, req.Params.Arguments)
+	res := s.run(ctx, req.Extra, req.Params.Name, req.Params.Arguments)
 
 	content := []mcp.Content{&mcp.TextContent{Text: res.Text}}
 	for _, image := range res.Images {

@@ -33,7 +33,7 @@ func (b buckets[K]) of(key K) *rate.Limiter {
 	return bucket
 }
 
-// A rateLimit counts each caller's tool calls. The nil rateLimit admits all.
+// A rateLimit counts each caller's tool calls and reads of resources. The nil rateLimit admits all.
 type rateLimit struct{ buckets[digest] }
 
 func newRateLimit(perMinute int) *rateLimit {
@@ -83,7 +83,7 @@ func countCalls(body []byte) (calls int, err error) {
 		if err != nil {
 			break // the SDK refuses the whole request
 		}
-		if req, ok := message.(*jsonrpc.Request); ok && req.Method == "tools/call" {
+		if req, ok := message.(*jsonrpc.Request); ok && (req.Method == "tools/call" || req.Method == "resources/read") {
 			calls++
 		}
 	}

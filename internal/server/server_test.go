@@ -142,7 +142,7 @@ func TestToolListIsPrivateAndSaysNothingNeedless(t *testing.T) {
 		}
 	}
 	wantAll(t, s.post(t.Context(), request{protocol: newProtocol, method: "tools/list"}, ""), `"resultType":"complete"`)
-	wantAll(t, s.post(t.Context(), request{protocol: newProtocol, method: "server/discover"}, ""), `"capabilities":{"tools":{}}`, "Play.")
+	wantAll(t, s.post(t.Context(), request{protocol: newProtocol, method: "server/discover"}, ""), `"capabilities":{"prompts":{},"resources":{},"tools":{}}`, "Play.")
 }
 
 func TestToolThatIsOffRefusesAndAnUnknownOneIsAProtocolError(t *testing.T) {

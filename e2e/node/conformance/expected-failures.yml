@@ -8,6 +8,3 @@ server:
   - server-stateless:sep-2575-http-server-no-independent-requests-on-stream
   # This calls the suite's tool that sends log messages to the client.
   - server-stateless:sep-2575-server-no-log-without-loglevel
-  # The Go SDK answers prompts/list with an empty list though no prompts are
-  # declared. Refusing the method would fail the caching scenario instead.
-  - server-stateless:sep-2575-server-declares-prompts-in-discover
