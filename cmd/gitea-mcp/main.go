@@ -33,13 +33,15 @@ var errNotUTF8 = errors.New("an argument is not valid UTF-8: convert it, or send
 type commandLine struct {
 	config.Settings
 
-	Serve   serveCommand   `cmd:"" default:"1" help:"Serve MCP over HTTP at /mcp. This is the default."`
-	Stdio   stdioCommand   `cmd:"" help:"Serve one MCP client on standard input and output."`
-	Call    callCommand    `cmd:"" help:"Call one tool and print its result."`
-	Tools   toolsCommand   `cmd:"" help:"List the tools, or show one tool's arguments."`
-	Doctor  doctorCommand  `cmd:"" help:"Check the settings, the forge, the token and the issuers."`
-	Version versionCommand `cmd:"" help:"Print the version."`
+	Serve      serveCommand      `cmd:"" default:"1" help:"Serve MCP over HTTP at /mcp. This is the default."`
+	Stdio      stdioCommand      `cmd:"" help:"Serve one MCP client on standard input and output."`
+	Call       callCommand       `cmd:"" help:"Call one tool and print its result."`
+	Tools      toolsCommand      `cmd:"" help:"List the tools, or show one tool's arguments."`
+	Doctor     doctorCommand     `cmd:"" help:"Check the settings, the forge, the token and the issuers."`
+	Completion completionCommand `cmd:"" help:"Print the completion script for a shell."`
+	Version    versionCommand    `cmd:"" help:"Print the version."`
 
+	Complete    completeCommand  `cmd:"" hidden:""`
 	VersionFlag kong.VersionFlag `name:"version" hidden:""`
 }
 
