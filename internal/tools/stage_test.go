@@ -65,7 +65,7 @@ func newStage(t *testing.T) *stage {
 		{"actions/workflows/ci.yml/dispatches", `{"ref":"main"}`},
 		{"wiki/new", `{"title":"WORD","content_base64":"YWxpY2U="}`},
 		{"issues/1/times", `{"time":60}`},
-		{"hooks", `{"type":"gitea","config":{"url":"` + f.URL + `","content_type":"json"}}`},
+		{"hooks", `{"type":"gitea","active":true,"config":{"url":"` + f.URL + `","content_type":"json"}}`},
 		{"../../../orgs/acme/teams", `{"name":"WORD","permission":"admin"}`},
 		{"../../../orgs/acme/labels", `{"name":"WORD","color":"#ffffff"}`},
 		{"releases", `{"tag_name":"` + tag + `"}`},
