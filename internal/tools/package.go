@@ -50,8 +50,14 @@ var packageGet = toolkit.Read("package_get", "List the files of a package's vers
 		})}, err
 	})
 
+type packageReceipt struct {
+	Package toolkit.Name `json:"package"`
+	Version toolkit.Name `json:"version"`
+	Deleted bool         `json:"deleted"`
+}
+
 var packageDelete = toolkit.Destroy("package_delete", "Delete a package's version.",
-	func(ctx context.Context, env toolkit.Env, in packageArgs) (toolkit.Receipt, error) {
+	func(ctx context.Context, env toolkit.Env, in packageArgs) (packageReceipt, error) {
 		_, err := env.Forge.Packages.DeletePackage(ctx, in.owner(), string(in.Type), string(in.Package), string(in.Version))
-		return toolkit.Receipt{Name: string(in.Package), Tag: string(in.Version), Deleted: true}, err
+		return packageReceipt{in.Package, in.Version, true}, err
 	})

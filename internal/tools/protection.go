@@ -13,7 +13,9 @@ type ruleRow struct {
 	Rule           string   `json:"rule"`
 	Push           bool     `json:"push"`
 	PushUsers      []string `json:"push_users,omitempty"`
+	PushTeams      []string `json:"push_teams,omitempty"`
 	MergeUsers     []string `json:"merge_users,omitempty"`
+	MergeTeams     []string `json:"merge_teams,omitempty"`
 	Approvals      int64    `json:"approvals"`
 	Checks         []string `json:"checks,omitempty"`
 	Flags          []string `json:"flags,omitempty"`
@@ -25,10 +27,16 @@ var branchProtectionList = toolkit.Read("branch_protection_list", "List the rule
 		rules, _, err := env.Forge.Repositories.ListBranchProtections(ctx, in.Owner, in.Name, gitea.ListBranchProtectionsOptions{}) // it is not paged
 		return toolkit.Sliced(in.Paging, rules, func(r *gitea.BranchProtection) ruleRow {
 			row := ruleRow{
-				Rule: r.RuleName, Push: r.EnablePush, PushUsers: r.PushWhitelistUsernames, MergeUsers: r.MergeWhitelistUsernames,
-				Approvals: r.RequiredApprovals, ProtectedFiles: r.ProtectedFilePatterns,
+				Rule: r.RuleName, Push: r.EnablePush, Approvals: r.RequiredApprovals, ProtectedFiles: r.ProtectedFilePatterns,
 				Flags: those(flag{"block_on_rejected", r.BlockOnRejectedReviews}, flag{"block_on_outdated", r.BlockOnOutdatedBranch},
 					flag{"dismiss_stale", r.DismissStaleApprovals}, flag{"signed_commits", r.RequireSignedCommits}),
+			}
+			// The forge remembers the lists that it no longer applies.
+			if r.EnablePushWhitelist {
+				row.PushUsers, row.PushTeams = r.PushWhitelistUsernames, r.PushWhitelistTeams
+			}
+			if r.EnableMergeWhitelist {
+				row.MergeUsers, row.MergeTeams = r.MergeWhitelistUsernames, r.MergeWhitelistTeams
 			}
 			if r.EnableStatusCheck {
 				row.Checks = r.StatusCheckContexts

@@ -1,7 +1,9 @@
 package tools
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -46,11 +48,17 @@ var repoSettingsUpdate = toolkit.Destroy("repo_settings_update", "Change a repos
 		if in.DefaultBranch == "" && in.MergeStyles == nil && in.DefaultMergeStyle == nil && in.Features == nil {
 			return toolkit.Receipt{}, errNoChange
 		}
+		if in.MergeStyles != nil && len(in.MergeStyles) == 0 {
+			return toolkit.Receipt{}, errors.New("merge_styles: give at least one")
+		}
 		old, _, err := env.Forge.Repositories.GetRepo(ctx, in.Owner, in.Name)
 		if err != nil {
 			return toolkit.Receipt{}, err
 		}
 		options := in.options(old)
+		if !*options.HasPullRequests && (in.MergeStyles != nil || in.DefaultMergeStyle != nil) {
+			return toolkit.Receipt{}, errors.New("a merge style needs pull requests; add pulls to features")
+		}
 		if in.DefaultBranch != "" {
 			// The forge ignores a branch that does not exist.
 			branch, err := env.Forge.Resolve(ctx, in.Repo, "refs/heads/"+strings.TrimPrefix(string(in.DefaultBranch), "refs/heads/"))
@@ -74,11 +82,17 @@ func (in repoSettingsArgs) options(old *gitea.Repository) gitea.EditRepoOption {
 		}
 		return nil
 	}
-	styles, on := in.MergeStyles, in.Features
+	allows := func(style string) *bool {
+		if in.MergeStyles == nil {
+			return nil
+		}
+		return new(containsFold(in.MergeStyles, style))
+	}
+	on := in.Features
 	o := gitea.EditRepoOption{
-		AllowMerge: has(styles, "merge", old.AllowMerge), AllowSquash: has(styles, "squash", old.AllowSquash),
-		AllowRebase: has(styles, "rebase", old.AllowRebase), AllowRebaseMerge: has(styles, "rebase-merge", old.AllowRebaseMerge),
-		AllowFastForwardOnlyMerge: has(styles, "fast-forward-only", old.AllowFastForwardOnlyMerge), DefaultMergeStyle: in.DefaultMergeStyle,
+		AllowMerge: allows("merge"), AllowSquash: allows("squash"),
+		AllowRebase: allows("rebase"), AllowRebaseMerge: allows("rebase-merge"),
+		AllowFastForwardOnlyMerge: allows("fast-forward-only"), DefaultMergeStyle: in.DefaultMergeStyle,
 		HasIssues: has(on, "issues", old.HasIssues), HasPullRequests: has(on, "pulls", old.HasPullRequests), HasWiki: has(on, "wiki", old.HasWiki),
 		HasReleases: has(on, "releases", old.HasReleases), HasActions: has(on, "actions", old.HasActions),
 	}
@@ -95,6 +109,12 @@ type branchRenameArgs struct {
 
 var branchRename = toolkit.Destroy("branch_rename", "Rename a branch.",
 	func(ctx context.Context, env toolkit.Env, in branchRenameArgs) (toolkit.Receipt, error) {
+		if refusal := env.Gate.CheckNewDefault(); refusal != nil { // any branch could then take the default's name
+			repo, _, err := env.Forge.Repositories.GetRepo(ctx, in.Owner, in.Name)
+			if err != nil || repo.DefaultBranch == in.branch() {
+				return toolkit.Receipt{}, cmp.Or(err, refusal)
+			}
+		}
 		if err := env.Forge.CheckNewBranch(ctx, in.Repo, string(in.NewName)); err != nil {
 			return toolkit.Receipt{}, err
 		}

@@ -10,6 +10,7 @@ import (
 
 	gitea "gitea.dev/sdk"
 
+	"gitea-mcp/internal/forge"
 	"gitea-mcp/internal/toolkit"
 )
 
@@ -89,12 +90,15 @@ var webhookEdit = toolkit.Destroy("webhook_edit", "Change a webhook. For a new s
 		if in.URL == "" && in.Events == nil && in.Branches == nil && in.Active == nil {
 			return toolkit.Receipt{}, errNoChange
 		}
+		if in.Events != nil && len(in.Events) == 0 { // the forge would take that for pushes
+			return toolkit.Receipt{}, errors.New("events: give at least one, or active=false")
+		}
 		hooks := env.Forge.HooksOf(in.holder())
 		old, err := hooks.Get(ctx, in.ID) // the forge clears what is not sent
 		if err != nil {
 			return toolkit.Receipt{}, err
 		}
-		options := gitea.EditHookOption{Events: old.Events, BranchFilter: orElse(in.Branches, old.BranchFilter), Active: in.Active, AuthorizationHeader: old.AuthorizationHeader}
+		options := gitea.EditHookOption{Events: forge.Map(old.Events, onlyEvent), BranchFilter: orElse(in.Branches, old.BranchFilter), Active: in.Active, AuthorizationHeader: old.AuthorizationHeader}
 		if in.Events != nil {
 			options.Events = toolkit.Strings(in.Events)
 		}
@@ -109,6 +113,15 @@ var webhookEdit = toolkit.Destroy("webhook_edit", "Change a webhook. For a new s
 		return in.receipt(hooks.Edit(ctx, in.ID, options))
 	})
 
+// onlyEvent asks for an event that the forge has listed, and no more: in a request, these two
+// names stand for their whole families.
+func onlyEvent(event string) string {
+	if event == "issues" || event == "pull_request" {
+		return event + "_only"
+	}
+	return event
+}
+
 var webhookDelete = toolkit.Destroy("webhook_delete", "Delete a webhook.",
 	func(ctx context.Context, env toolkit.Env, in hookArgs) (toolkit.Receipt, error) {
 		return toolkit.Receipt{ID: in.ID, Deleted: true}, env.Forge.HooksOf(in.holder()).Delete(ctx, in.ID)
@@ -116,5 +129,12 @@ var webhookDelete = toolkit.Destroy("webhook_delete", "Delete a webhook.",
 
 var webhookTest = toolkit.Write("webhook_test", "Have the forge send a repo's webhook a sample push.",
 	func(ctx context.Context, env toolkit.Env, in idArgs) (toolkit.Receipt, error) {
+		hook, err := env.Forge.HooksOf(forge.Holder(in.Repo)).Get(ctx, in.ID)
+		if err != nil {
+			return toolkit.Receipt{}, err
+		}
+		if !hook.Active || !slices.Contains(hook.Events, "push") { // the forge would accept, and send nothing
+			return toolkit.Receipt{}, errors.New("the forge tests only a webhook that has active=true and the event push")
+		}
 		return toolkit.Receipt{ID: in.ID, State: "queued"}, failed(env.Forge.Hooks.TestWebhook(ctx, in.Owner, in.Name, in.ID, ""))
 	})
