@@ -1,6 +1,6 @@
 IMAGE ?= localhost/gitea-mcp
 
-.PHONY: build dist image smoke test lint demo bench docs
+.PHONY: build dist image smoke test forgejo-check lint demo bench docs
 
 build:
 	scripts/build bin/gitea-mcp
@@ -18,8 +18,13 @@ smoke: image
 test:
 	go test -race -parallel 6 -timeout 20m ./...
 
+# FORGEJO_SPEC names a copy of a Forgejo's /swagger.v1.json. See docs/forgejo.md.
+forgejo-check:
+	FORGEJO_SPEC="$(abspath $(FORGEJO_SPEC))" go test -tags forgejo -count 1 -timeout 5m -v -run ^TestForgejo ./internal/tools
+
 lint:
 	linter=$$(scripts/tool golangci-lint) && "$$linter" run ./...
+	go vet -tags forgejo ./internal/tools
 	linter=$$(scripts/tool actionlint) && "$$linter" .gitea/workflows/*.yaml
 
 # Not "go run", which reports Ctrl-C as a failure.
