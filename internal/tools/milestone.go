@@ -69,11 +69,20 @@ type milestoneEditArgs struct {
 	milestoneCreateArgs
 	NewTitle toolkit.Name     `json:"new_title,omitempty" max:"255"`
 	State    *gitea.StateType `json:"state,omitempty" enum:"open,closed"`
+	ClearDue bool             `json:"clear_due,omitempty"`
+}
+
+// deadline is always sent, since the forge clears one that is left out.
+func (in milestoneEditArgs) deadline(m *gitea.Milestone) *time.Time {
+	if in.ClearDue {
+		return in.Due
+	}
+	return cmp.Or(in.Due, m.Deadline)
 }
 
 var milestoneEdit = toolkit.Destroy("milestone_edit", "Change, close or reopen a milestone.",
 	func(ctx context.Context, env toolkit.Env, in milestoneEditArgs) (toolkit.Receipt, error) {
-		if in.Description == nil && in.Due == nil && in.NewTitle == "" && in.State == nil {
+		if in.Description == nil && in.Due == nil && in.NewTitle == "" && in.State == nil && !in.ClearDue {
 			return toolkit.Receipt{}, errNoChange
 		}
 		m, err := env.Forge.Milestone(ctx, in.Repo, string(in.Milestone))
@@ -81,8 +90,9 @@ var milestoneEdit = toolkit.Destroy("milestone_edit", "Change, close or reopen a
 			err = in.checkFree(ctx, env, in.NewTitle, m.ID)
 		}
 		if err == nil {
-			m, _, err = env.Forge.Repositories.EditMilestone(ctx, in.Owner, in.Name, m.ID,
-				gitea.EditMilestoneOption{Title: cmp.Or(string(in.NewTitle), m.Title), Description: in.Description, State: in.State, Deadline: in.Due})
+			m, _, err = env.Forge.Repositories.EditMilestone(ctx, in.Owner, in.Name, m.ID, gitea.EditMilestoneOption{
+				Title: cmp.Or(string(in.NewTitle), m.Title), Description: in.Description, State: in.State, Deadline: in.deadline(m),
+			})
 		}
 		if err != nil {
 			return toolkit.Receipt{}, err

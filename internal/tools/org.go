@@ -3,9 +3,11 @@ package tools
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	gitea "gitea.dev/sdk"
 
+	"gitea-mcp/internal/forge"
 	"gitea-mcp/internal/toolkit"
 )
 
@@ -34,11 +36,15 @@ var orgGet = toolkit.Read("org_get", "An organisation's profile.",
 		return orgRowOf(cmp.Or(org, &gitea.Organization{})), err
 	})
 
+func orgMembers(ctx context.Context, env toolkit.Env, org string) forge.Lister[*gitea.User] {
+	return func(o gitea.ListOptions) ([]*gitea.User, *gitea.Response, error) {
+		return env.Forge.Organizations.ListOrgMembership(ctx, org, gitea.ListOrgMembershipOption{ListOptions: o})
+	}
+}
+
 var orgMemberList = toolkit.Read("org_member_list", "List an organisation's members.",
 	func(ctx context.Context, env toolkit.Env, in ownerListArgs) (toolkit.List[userRow], error) {
-		return toolkit.Paged(in.Paging, func(o gitea.ListOptions) ([]*gitea.User, *gitea.Response, error) {
-			return env.Forge.Organizations.ListOrgMembership(ctx, in.owner(), gitea.ListOrgMembershipOption{ListOptions: o})
-		}, userRowOf)
+		return toolkit.Paged(in.Paging, orgMembers(ctx, env, in.owner()), userRowOf)
 	})
 
 type orgFields struct {
@@ -87,6 +93,13 @@ var orgDelete = toolkit.Destroy("org_delete", "Delete an organisation that has n
 		if err := confirmed(in.Confirm, in.owner()); err != nil {
 			return toolkit.Receipt{}, err
 		}
+		repos, _, err := env.Forge.Repositories.ListOrgRepos(ctx, in.owner(), gitea.ListOrgReposOptions{})
+		if len(repos) > 0 { // the forge would answer with a bare 500
+			err = errors.New("nothing was deleted: the organisation still has repositories; repo_list shows them")
+		}
+		if err != nil {
+			return toolkit.Receipt{}, err
+		}
 		return toolkit.Receipt{Name: in.owner(), Deleted: true}, failed(env.Forge.Organizations.DeleteOrg(ctx, in.owner()))
 	})
 
@@ -97,5 +110,12 @@ type orgMemberArgs struct {
 
 var orgMemberRemove = toolkit.Destroy("org_member_remove", "Take a member out of an organisation and all its teams.",
 	func(ctx context.Context, env toolkit.Env, in orgMemberArgs) (toolkit.Receipt, error) {
-		return toolkit.Receipt{Name: string(in.User), Deleted: true}, failed(env.Forge.Organizations.DeleteOrgMembership(ctx, in.owner(), string(in.User)))
+		owners, err := teamArgs{in.ownerArgs, ownersTeam}.find(ctx, env)
+		if err == nil {
+			err = checkLeaving(ctx, env, orgMembers(ctx, env, in.owner()), owners, in.User)
+		}
+		if err != nil {
+			return toolkit.Receipt{}, err
+		}
+		return toolkit.Receipt{Name: in.owner(), Note: "removed " + string(in.User)}, failed(env.Forge.Organizations.DeleteOrgMembership(ctx, in.owner(), string(in.User)))
 	})

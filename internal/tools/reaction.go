@@ -1,8 +1,10 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"strings"
 
 	gitea "gitea.dev/sdk"
@@ -46,7 +48,9 @@ type reactionArgs struct {
 	Reaction toolkit.Name `json:"reaction" doc:"+1, -1, laugh, hooray, confused, heart, rocket, eyes"`
 }
 
-func (in reactionArgs) reaction() string { return strings.Trim(string(in.Reaction), ":") }
+func (in reactionArgs) reaction() string {
+	return strings.ToLower(strings.Trim(string(in.Reaction), ":"))
+}
 
 var reactionAdd = toolkit.Write("reaction_add", "React to an issue, a PR or a comment.",
 	func(ctx context.Context, env toolkit.Env, in reactionArgs) (_ toolkit.Receipt, err error) {
@@ -58,8 +62,21 @@ var reactionAdd = toolkit.Write("reaction_add", "React to an issue, a PR or a co
 		default:
 			err = errNoPost
 		}
-		return toolkit.Receipt{Number: in.Number, ID: in.CommentID, Name: in.reaction()}, err
+		return toolkit.Receipt{Number: in.Number, ID: in.CommentID, Name: in.reaction()}, in.orUnknown(ctx, env, err)
 	})
+
+// orUnknown tells an unknown reaction from a missing right: the forge answers both with 403.
+func (in reactionArgs) orUnknown(ctx context.Context, env toolkit.Env, err error) error {
+	if !forge.HasStatus(err, http.StatusForbidden) {
+		return err
+	}
+	ui, _, unread := env.Forge.Settings.GetGlobalUISettings(ctx)
+	if unread != nil {
+		return err
+	}
+	_, unknown := forge.One("reaction", ui.AllowedReactions, func(name string) string { return name }, in.reaction())
+	return cmp.Or(unknown, err)
+}
 
 var reactionRemove = toolkit.Destroy("reaction_remove", "Take back this account's reaction.",
 	func(ctx context.Context, env toolkit.Env, in reactionArgs) (_ toolkit.Receipt, err error) {

@@ -3,6 +3,8 @@ package tools
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -13,6 +15,9 @@ import (
 	"gitea-mcp/internal/parallel"
 	"gitea-mcp/internal/toolkit"
 )
+
+// ownersTeam is the name by which the forge knows an organisation's owners.
+const ownersTeam = "Owners"
 
 type teamRow struct {
 	Team        string   `json:"team"`
@@ -33,6 +38,30 @@ func teamsOf(ctx context.Context, env toolkit.Env, owner string) forge.Lister[*g
 	return func(o gitea.ListOptions) ([]*gitea.Team, *gitea.Response, error) {
 		return env.Forge.Organizations.ListOrgTeams(ctx, owner, gitea.ListTeamsOptions{ListOptions: o})
 	}
+}
+
+func teamMembers(ctx context.Context, env toolkit.Env, team *gitea.Team) forge.Lister[*gitea.User] {
+	return func(o gitea.ListOptions) ([]*gitea.User, *gitea.Response, error) {
+		return env.Forge.Organizations.ListTeamMembers(ctx, team.ID, gitea.ListTeamMembersOptions{ListOptions: o})
+	}
+}
+
+// checkLeaving refuses a user who is not among members, whom the forge would report as removed,
+// and, if team is the owners', its last member, for whom the forge has a bare 500.
+func checkLeaving(ctx context.Context, env toolkit.Env, members forge.Lister[*gitea.User], team *gitea.Team, user toolkit.Login) error {
+	all, err := members.All()
+	if err != nil {
+		return err
+	}
+	member, err := forge.One("member", all, forge.Login, string(user))
+	if err != nil || team.Name != ownersTeam {
+		return err
+	}
+	owners, err := teamMembers(ctx, env, team).All()
+	if len(owners) == 1 && owners[0].ID == member.ID {
+		return fmt.Errorf("%s is the organisation's last owner; add another to the team %s first", user, ownersTeam)
+	}
+	return err
 }
 
 type teamListArgs struct {
@@ -84,9 +113,7 @@ var teamGet = toolkit.Read("team_get", "A team, its members and its repositories
 		}
 		view.teamRow = teamRowOf(team)
 		err = parallel.Run(func() error {
-			members, err := forge.List(func(o gitea.ListOptions) ([]*gitea.User, *gitea.Response, error) {
-				return env.Forge.Organizations.ListTeamMembers(ctx, team.ID, gitea.ListTeamMembersOptions{ListOptions: o})
-			}).All()
+			members, err := teamMembers(ctx, env, team).All()
 			view.Members = forge.Map(members, userRowOf)
 			return err
 		}, func() error {
@@ -140,13 +167,26 @@ var teamEdit = toolkit.Destroy("team_edit", "Change a team.",
 		if in.teamFields == (teamFields{}) && in.NewName == "" {
 			return toolkit.Receipt{}, errNoChange
 		}
-		return in.change(ctx, env, "changed", func(team *gitea.Team) (*gitea.Response, error) {
+		note := "changed"
+		if in.NewName != "" {
+			note = "changed, and now named " + string(in.NewName)
+		}
+		return in.change(ctx, env, note, func(team *gitea.Team) (*gitea.Response, error) {
+			if team.Name == ownersTeam && (in.NewName != "" || in.teamFields != teamFields{Description: in.Description}) {
+				return nil, errors.New("of the owners' team only the description can be changed")
+			}
 			options := gitea.EditTeamOption{
 				Name: cmp.Or(string(in.NewName), team.Name), Permission: in.Access, Description: in.Description,
 				IncludesAllRepositories: in.AllRepos, CanCreateOrgRepo: in.CreateRepos,
 			}
-			if in.Access != "" {
+			switch {
+			case in.Access != "":
 				options.UnitsMap = units(in.Access)
+			case in.AllRepos != nil: // the forge heeds it only beside a permission
+				options.Permission, options.UnitsMap = team.Permission, team.UnitsMap
+				if team.Permission == gitea.AccessModeNone { // it goes by unit, and the SDK will not send that
+					options.Permission = gitea.AccessModeRead
+				}
 			}
 			return env.Forge.Organizations.EditTeam(ctx, team.ID, options)
 		})
@@ -154,7 +194,12 @@ var teamEdit = toolkit.Destroy("team_edit", "Change a team.",
 
 var teamDelete = toolkit.Destroy("team_delete", "Delete a team.",
 	func(ctx context.Context, env toolkit.Env, in teamArgs) (toolkit.Receipt, error) {
-		return in.change(ctx, env, "deleted", func(t *gitea.Team) (*gitea.Response, error) { return env.Forge.Organizations.DeleteTeam(ctx, t.ID) })
+		return in.change(ctx, env, "deleted", func(t *gitea.Team) (*gitea.Response, error) {
+			if t.Name == ownersTeam {
+				return nil, errors.New("the owners' team cannot be deleted: nobody could manage the organisation")
+			}
+			return env.Forge.Organizations.DeleteTeam(ctx, t.ID)
+		})
 	})
 
 type teamMemberArgs struct {
@@ -165,13 +210,20 @@ type teamMemberArgs struct {
 var teamMemberAdd = toolkit.Write("team_member_add", "Add a user to a team, and so to its organisation.",
 	func(ctx context.Context, env toolkit.Env, in teamMemberArgs) (toolkit.Receipt, error) {
 		return in.change(ctx, env, "added "+string(in.User), func(t *gitea.Team) (*gitea.Response, error) {
-			return env.Forge.Organizations.AddTeamMember(ctx, t.ID, string(in.User))
+			resp, err := env.Forge.Organizations.AddTeamMember(ctx, t.ID, string(in.User))
+			if forge.NotFound(err) {
+				err = fmt.Errorf("user %s not found; user_search finds people", in.User)
+			}
+			return resp, err
 		})
 	})
 
 var teamMemberRemove = toolkit.Destroy("team_member_remove", "Take a user out of a team.",
 	func(ctx context.Context, env toolkit.Env, in teamMemberArgs) (toolkit.Receipt, error) {
 		return in.change(ctx, env, "removed "+string(in.User), func(t *gitea.Team) (*gitea.Response, error) {
+			if err := checkLeaving(ctx, env, teamMembers(ctx, env, t), t, in.User); err != nil {
+				return nil, err
+			}
 			return env.Forge.Organizations.RemoveTeamMember(ctx, t.ID, string(in.User))
 		})
 	})
@@ -193,6 +245,9 @@ var teamRepoAdd = toolkit.Write("team_repo_add", "Give a team of its owner acces
 var teamRepoRemove = toolkit.Destroy("team_repo_remove", "Take a repository from a team.",
 	func(ctx context.Context, env toolkit.Env, in teamRepoArgs) (toolkit.Receipt, error) {
 		return in.team().change(ctx, env, "removed "+in.String(), func(t *gitea.Team) (*gitea.Response, error) {
+			if t.IncludesAllRepositories { // the forge would keep it, and report success
+				return nil, errors.New("the team has all_repos; turn that off with team_edit first")
+			}
 			return env.Forge.Organizations.RemoveTeamRepository(ctx, t.ID, in.Owner, in.Name)
 		})
 	})

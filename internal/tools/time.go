@@ -105,7 +105,11 @@ var stopwatchStart = toolkit.Write("stopwatch_start", "Start a stopwatch on an i
 	func(ctx context.Context, env toolkit.Env, in numberArgs) (toolkit.Receipt, error) {
 		running, _, err := stopwatches(ctx, env).Page(1, 1)
 		if len(running) > 0 { // the forge would stop it and book its time, perhaps with an owner out of reach
-			err = errors.New("this account has a stopwatch running; stop or cancel that first (stopwatch_list)")
+			where := "with an owner that is not allowed here"
+			if s := running[0]; env.Owners.Allows(s.RepoOwnerName) {
+				where = fmt.Sprintf("on %s/%s#%d", s.RepoOwnerName, s.RepoName, s.IssueIndex)
+			}
+			err = fmt.Errorf("this account has a stopwatch running %s; that must be stopped or cancelled first", where)
 		}
 		if err != nil {
 			return toolkit.Receipt{}, err

@@ -126,7 +126,7 @@ func (in wikiWriteArgs) prepare(ctx context.Context, env toolkit.Env) (*gitea.Wi
 		return p != page && strings.EqualFold(p.Title, string(in.NewTitle))
 	}):
 		return nil, nil, errors.New("new_title: that page exists, and would be overwritten")
-	case unknown != nil && in.Content != nil && in.SHA == "":
+	case unknown != nil && in.Content != nil && in.SHA == "" && in.NewTitle == "":
 		return nil, []byte(*in.Content), nil
 	case unknown != nil:
 		return nil, nil, unknown
