@@ -20,6 +20,7 @@ import (
 type rig struct {
 	options
 	forge   *forgetest.Forge
+	source  forgetest.Commit // that the fixture starts from
 	fixture *fixture
 
 	stdio   program   // gitea-mcp
@@ -52,11 +53,10 @@ func (r *rig) open(ctx context.Context) (err error) {
 		return err
 	}
 	r.cleanups = append(r.cleanups, r.forge.Close)
-	source, err := goSource(ctx, "net")
-	if err != nil {
+	if r.source, err = goSource(ctx, "net"); err != nil {
 		return err
 	}
-	if r.fixture, err = seed(ctx, r.forge, fullName, source); err != nil {
+	if r.fixture, err = seed(ctx, r.forge, fullName, r.source); err != nil {
 		return fmt.Errorf("seeding the forge: %w", err)
 	}
 

@@ -17,7 +17,7 @@ type section struct {
 }
 
 func sections() []section {
-	return []section{eightJobs(), latency(), throughput(), waysIn(), codeSearch(), toolList(), footprint(), soak()}
+	return []section{eightJobs(), latency(), everyTool(), throughput(), waysIn(), codeSearch(), toolList(), footprint(), soak()}
 }
 
 // A selection names sections and rows. An empty one selects everything.

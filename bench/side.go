@@ -72,19 +72,23 @@ func (s *server) send(ctx context.Context, c call) (text string, err error) {
 // callSide runs `gitea-mcp call`: a new process, with an empty cache, for each read.
 func callSide(p program) side {
 	return side{label: "`call`", role: roleCall, ask: func(ctx context.Context, q read) (answer, error) {
-		arguments, err := json.Marshal(p.arguments(q.ours))
-		if err != nil {
-			return nil, err
-		}
-		var stderr bytes.Buffer
-		cmd := p.command(ctx, "call", q.ours.tool, string(arguments))
-		cmd.Stderr = &stderr
-		out, err := cmd.Output()
-		if err != nil {
-			return nil, fmt.Errorf("%w: %s%s", err, out, &stderr)
-		}
-		return answer{string(out)}, nil
+		return inTurn(ctx, []call{q.ours}, p.runCall)
 	}}
+}
+
+func (p program) runCall(ctx context.Context, c call) (string, error) {
+	arguments, err := json.Marshal(p.arguments(c))
+	if err != nil {
+		return "", err
+	}
+	var stderr bytes.Buffer
+	cmd := p.command(ctx, "call", c.tool, string(arguments))
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("%w: %s%s", err, out, &stderr)
+	}
+	return string(out), nil
 }
 
 // rest asks the forge with no server in between.

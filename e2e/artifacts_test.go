@@ -147,8 +147,8 @@ func TestARunsArtifactsAndSecretsAreWithinReach(t *testing.T) {
 	wantAll(t, api(t, site.Owner, "GET", "repos/"+repo.String()+"/actions/artifacts", ""), `"total_count":0`)
 	use("artifact_read", arguments{"id": id}).fails(t, "not found")
 
-	use("workflow_run_cancel", arguments{"run": run}).fails(t, "Gitea 1.25", "Gitea 28")
-	use("workflow_run_rerun", arguments{"run": run}).fails(t, "Gitea 1.25", "Gitea 1.26")
+	use("workflow_run_cancel", arguments{"run": run}).fails(t, "has no API for cancelling", "that needs")
+	use("workflow_run_rerun", arguments{"run": run}).fails(t, "has no API for running", "that needs")
 }
 
 func TestPackagesAreListedAndDeletedByVersion(t *testing.T) {

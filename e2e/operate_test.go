@@ -39,7 +39,7 @@ func TestDoctorNamesEachFaultAndItsCure(t *testing.T) {
 	front.Start()
 	doctor := func(env settings) outcome { return runBinary(t, well.with(env), "doctor") }
 
-	wantLines(t, doctor(nil).succeeds(t), `ok +settings .*static, oidc`, `ok +forge +Gitea 1\.`, `ok +token +acts as bot`, `ok +scopes .*write:issue`,
+	wantLines(t, doctor(nil).succeeds(t), `ok +settings .*static, oidc`, `ok +forge +(Gitea|Forgejo) \d`, `ok +token +acts as bot`, `ok +scopes .*write:issue`,
 		`ok +owner acme`, `warn +runs acme .*Owners team`, `ok +issuer`, `ok +public address`)
 	wantLines(t, doctor(settings{"GITEA_MCP_DEFAULT_TOKEN": site.Admin.Token}).succeeds(t), `warn +token .*administers`, `ok +runs acme`)
 

@@ -45,7 +45,7 @@ func (completionCommand) Help() string {
   gitea-mcp completion fish | source`
 }
 
-func (c completionCommand) Run() error {
+func (c completionCommand) Run(starter) error {
 	_, err := fmt.Println(map[string]string{"bash": bashScript, "zsh": zshScript, "fish": fishScript}[c.Shell])
 	return err
 }

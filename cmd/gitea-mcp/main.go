@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,9 +42,15 @@ type commandLine struct {
 	Completion completionCommand `cmd:"" help:"Print the completion script for a shell."`
 	Version    versionCommand    `cmd:"" help:"Print the version."`
 
-	Complete    completeCommand  `cmd:"" hidden:""`
-	VersionFlag kong.VersionFlag `name:"version" hidden:""`
+	Complete    completeCommand `cmd:"" hidden:""`
+	VersionFlag bool            `name:"version" hidden:""`
+	Help        helpFlag        `short:"h" help:"Show this help."`
 }
+
+type helpFlag bool
+
+// IgnoreDefault keeps kong from taking "gitea-mcp --help" for the help of serve.
+func (helpFlag) IgnoreDefault() {}
 
 func main() {
 	if err := run(os.Args[1:]); err != nil {
@@ -57,17 +64,47 @@ func run(args []string) error {
 		return errNotUTF8
 	}
 	var line commandLine
-	cli, err := kong.Must(&line,
+	cli, err := parse(&line, args)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%w (see gitea-mcp --help)", err)
+	case bool(line.Help):
+		return cli.PrintUsage(false)
+	case line.VersionFlag:
+		return line.Version.Run(starter{})
+	}
+	return cli.Selected().Target.Interface().(command).Run(starter{cli, &line.Settings})
+}
+
+type command interface{ Run(starter) error }
+
+// parse does without kong's Parse, Validate and Run. They look up methods by name, for which the
+// linker would keep every method of every package: a quarter of the binary.
+func parse(line *commandLine, args []string) (*kong.Context, error) {
+	cli, err := kong.Trace(kong.Must(line,
 		kong.Name("gitea-mcp"),
 		kong.Description(description),
-		kong.Vars{"version": versionLine()},
+		kong.NoDefaultHelp(),
 		kong.ValueFormatter(config.Help),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true}),
-	).Parse(args)
+	), args)
 	if err != nil {
-		return fmt.Errorf("%w (see gitea-mcp --help)", err)
+		return nil, err
 	}
-	return cli.Run(starter{cli, &line.Settings})
+	if err := cmp.Or(cli.Error, cli.Reset()); err != nil {
+		return nil, err
+	}
+	if _, err := cli.Apply(); err != nil || bool(line.Help) {
+		return cli, err
+	}
+	for _, argument := range cli.Selected().Positional {
+		if value := argument.Target.String(); argument.Required && value == "" {
+			return nil, fmt.Errorf("expected %q", argument.Summary())
+		} else if argument.Enum != "" && !argument.EnumMap()[value] {
+			return nil, fmt.Errorf("%s must be one of %s", argument.Summary(), argument.Enum)
+		}
+	}
+	return cli, nil
 }
 
 // untilSignal returns a context that Ctrl-C or SIGTERM ends. A second signal

@@ -10,7 +10,7 @@ var version string
 
 type versionCommand struct{}
 
-func (versionCommand) Run() error {
+func (versionCommand) Run(starter) error {
 	_, err := fmt.Println(versionLine())
 	return err
 }

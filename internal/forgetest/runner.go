@@ -1,6 +1,7 @@
 package forgetest
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -40,8 +41,9 @@ type registration struct {
 
 // NewRunner registers a runner for the repository.
 func (r *Repo) NewRunner(ctx context.Context) (*Runner, error) {
-	token, _, err := r.forge.Admin.Client.Actions.CreateRepoRunnerRegistrationToken(ctx, r.Owner, r.Name)
-	if err != nil {
+	var token struct{ Token string }
+	_, reply, err := r.forge.Admin.API(ctx, http.MethodGet, "repos/"+r.String()+"/actions/runners/registration-token", "") // both forges have this
+	if err := cmp.Or(err, json.Unmarshal([]byte(reply), &token)); err != nil {
 		return nil, fmt.Errorf("register a runner for %s: %w", r, err)
 	}
 	runner := &Runner{forge: r.forge}

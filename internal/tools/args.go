@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/url"
 	"slices"
+	"strings"
 
 	gitea "gitea.dev/sdk"
 
@@ -104,8 +105,8 @@ type holderArgs scope
 
 // Check implements [toolkit.Checker].
 func (a holderArgs) Check() error {
-	if a == (holderArgs{}) {
-		return errors.New("give repo, or owner for an organisation")
+	if a == (holderArgs{}) || a.Owner != "" && a.Repo.Owner != "" && !strings.EqualFold(a.Repo.Owner, string(a.Owner)) {
+		return errors.New("give either repo, or owner for an organisation")
 	}
 	return nil
 }
