@@ -58,6 +58,11 @@ linters:
           files: ["**/internal/gate/**", "**/internal/change/**", "!$test"]
           allow: [gitea-mcp/internal/change, gitea-mcp/internal/wait, gitea-mcp/internal/snapshot, gitea-mcp/internal/forge, gitea-mcp/internal/policy, gitea-mcp/internal/parallel]
           deny: *ours
+        signin:
+          list-mode: lax
+          files: ["**/internal/signin/**", "!$test"]
+          allow: [gitea-mcp/internal/forge]
+          deny: *ours
         toolkit:
           list-mode: lax
           files: ["**/internal/toolkit/**", "!$test"]

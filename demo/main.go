@@ -26,6 +26,8 @@ For a client that takes JSON:
 
   {"mcpServers": {"gitea-demo": {"type": "http", "url": "%[1]s", "headers": {"Authorization": "Bearer %[2]s"}}}}
 
+Or give a client only %[1]s, and sign in as %[5]s when it opens the browser.
+
 Then ask: Review the open pull request of %[3]s.
 
 Watch at %[4]s/user/login?redirect_to=/%[3]s as %[5]s, password %[6]s
@@ -84,6 +86,13 @@ func demo(ctx context.Context, binary string) error {
 		"GITEA_MCP_STATIC_TOKEN=" + bearer,
 		"GITEA_MCP_ALLOWED_OWNERS=acme",
 		"GITEA_MCP_PORT=" + strconv.Itoa(port),
+	}
+	signIn, err := forge.SignIn(ctx, url)
+	if err != nil {
+		return err
+	}
+	for name, value := range signIn {
+		serve.Env = append(serve.Env, name+"="+value)
 	}
 	server, err := forgetest.Supervise(serve, "")
 	if err != nil {

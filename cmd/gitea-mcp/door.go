@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"gitea-mcp/chassis"
 	"gitea-mcp/internal/config"
 	"gitea-mcp/internal/server"
+	"gitea-mcp/internal/signin"
 )
 
 // door builds the ways in that the settings ask for. It closes when ctx ends.
@@ -17,7 +19,7 @@ func (a *app) door(ctx context.Context) (server.Door, error) {
 	}
 	door := server.Door{
 		JWT:          jwt,
-		OnlyJWT:      !s.StaticToken.IsSet() && !*s.Passthrough && !s.AllowAnonymous,
+		OnlyJWT:      !s.StaticToken.IsSet() && !*s.Passthrough && !s.AllowAnonymous && !s.SignsIn(),
 		ServiceToken: s.Token.Reveal,
 		Origins:      s.OriginAllowlist,
 		PublicURL:    s.ResourceURL,
@@ -39,17 +41,33 @@ func (a *app) door(ctx context.Context) (server.Door, error) {
 	if *s.Passthrough {
 		guard.Ways = []chassis.Way{server.NewPassthrough(a.forge.Me, !s.StaticToken.IsSet())}
 	}
+	if s.SignsIn() {
+		issuer := signin.New(signin.Options{URL: s.ResourceURL, Forge: a.forge, Application: s.Application(), Keys: s.SigninKeys, Log: a.log})
+		door.SignIn, guard.Ways = issuer, slices.Insert(guard.Ways, 0, chassis.Way(server.NewSignedIn(issuer, a.forge.Me)))
+	}
 	if s.HasMetadata() {
-		guard.ResourceMetadataURL = s.ResourceURL + chassis.MetadataPath
-		door.Metadata = &chassis.Metadata{
-			Resource: s.ResourceURL + "/mcp",
-			// Nobody can sign in at a cluster, so its issuer is left out.
-			AuthorizationServers: func(ctx context.Context) []string { return []string{jwt.Spelling(ctx, s.IssuerURL)} },
-			Scopes:               []string{"openid", "profile", "email", "offline_access"},
-		}
+		guard.ResourceMetadataURL, door.Metadata = s.ResourceURL+chassis.MetadataPath, metadata(s, jwt)
 	}
 	door.Guard, err = chassis.New(guard)
 	return door, err
+}
+
+// metadata names where clients sign in. They take the first; and nobody can sign in at a cluster, so its issuer is left out.
+func metadata(s *config.Settings, jwt *chassis.Validator) *chassis.Metadata {
+	m := &chassis.Metadata{Resource: s.ResourceURL + "/mcp", Scopes: []string{"openid", "profile", "email", "offline_access"}}
+	if s.SignsIn() {
+		m.Scopes = signin.Scopes()
+	}
+	m.AuthorizationServers = func(ctx context.Context) (servers []string) {
+		if s.SignsIn() {
+			servers = append(servers, s.ResourceURL)
+		}
+		if s.IssuerURL != "" {
+			servers = append(servers, jwt.Spelling(ctx, s.IssuerURL))
+		}
+		return servers
+	}
+	return m
 }
 
 func issuers(s *config.Settings) []chassis.Issuer {

@@ -36,20 +36,25 @@ type Settings struct {
 	RateLimit       uint32   `group:"HTTP (serve)" vars:"GITEA_MCP_RATE_LIMIT" default:"600" help:"Tool calls a minute for each caller, as a whole number; 0 is no limit."`
 	SSE             bool     `group:"HTTP (serve)" vars:"GITEA_MCP_SSE" name:"sse" help:"Also serve the older HTTP+SSE transport at /sse: true or false."`
 
-	StaticToken     Secret        `group:"Ways in (serve)" vars:"GITEA_MCP_STATIC_TOKEN" placeholder:"TOKEN" help:"A bearer for scripts and services: 16 characters or more."`
-	StaticTokenFile string        `group:"Ways in (serve)" vars:"GITEA_MCP_STATIC_TOKEN_FILE" placeholder:"PATH" help:"File that holds the static token."`
-	IssuerURL       string        `group:"Ways in (serve)" vars:"DEX_ISSUER_URL" placeholder:"URL" help:"An OpenID Connect issuer whose tokens get in, such as Dex, Authentik or Keycloak."`
-	Audience        string        `group:"Ways in (serve)" vars:"MCP_AUDIENCE" placeholder:"AUD" help:"The audience that its tokens must have: usually the client id."`
-	Subjects        List          `group:"Ways in (serve)" vars:"MCP_SUBJECTS" placeholder:"GLOB" help:"The subjects to let in. By default all."`
-	K8sIssuerURL    string        `group:"Ways in (serve)" vars:"K8S_ISSUER_URL" name:"k8s-issuer-url" placeholder:"URL" help:"The issuer of a cluster's ServiceAccount tokens."`
-	K8sAudience     string        `group:"Ways in (serve)" vars:"K8S_MCP_AUDIENCE" name:"k8s-audience" placeholder:"AUD" help:"The audience that those tokens must have."`
-	K8sSubjects     List          `group:"Ways in (serve)" vars:"K8S_MCP_SUBJECTS" name:"k8s-subjects" placeholder:"GLOB" help:"The ServiceAccounts to let in, such as system:serviceaccount:agents:*."`
-	K8sCAFile       string        `group:"Ways in (serve)" vars:"K8S_CA_FILE" name:"k8s-ca-file" placeholder:"PATH" help:"The cluster's CA certificate. By default the pod's own."`
-	K8sTokenFile    string        `group:"Ways in (serve)" vars:"K8S_TOKEN_FILE" name:"k8s-token-file" placeholder:"PATH" help:"A token that may read the cluster's keys. By default the pod's own."`
-	JWKSRefresh     time.Duration `group:"Ways in (serve)" vars:"GITEA_MCP_JWKS_REFRESH" name:"jwks-refresh" default:"1h" help:"How long an issuer's keys are used before they are fetched again, with its unit: 1h, 10m."`
-	IssuerRetry     time.Duration `group:"Ways in (serve)" vars:"GITEA_MCP_ISSUER_RETRY" default:"30s" help:"Least time between tries at an issuer, with its unit: 30s, 2m."`
-	Passthrough     *bool         `group:"Ways in (serve)" vars:"GITEA_MCP_PASSTHROUGH" help:"Let callers bring their own forge token: true or false. On unless a static token or an issuer is set."`
-	AllowAnonymous  bool          `group:"Ways in (serve)" vars:"GITEA_MCP_ALLOW_ANONYMOUS" help:"Lend the service token to requests with no Authorization header: true or false."`
+	StaticToken           Secret        `group:"Ways in (serve)" vars:"GITEA_MCP_STATIC_TOKEN" placeholder:"TOKEN" help:"A bearer for scripts and services: 16 characters or more."`
+	StaticTokenFile       string        `group:"Ways in (serve)" vars:"GITEA_MCP_STATIC_TOKEN_FILE" placeholder:"PATH" help:"File that holds the static token."`
+	IssuerURL             string        `group:"Ways in (serve)" vars:"DEX_ISSUER_URL" placeholder:"URL" help:"An OpenID Connect issuer whose tokens get in, such as Dex, Authentik or Keycloak."`
+	Audience              string        `group:"Ways in (serve)" vars:"MCP_AUDIENCE" placeholder:"AUD" help:"The audience that its tokens must have: usually the client id."`
+	Subjects              List          `group:"Ways in (serve)" vars:"MCP_SUBJECTS" placeholder:"GLOB" help:"The subjects to let in. By default all."`
+	K8sIssuerURL          string        `group:"Ways in (serve)" vars:"K8S_ISSUER_URL" name:"k8s-issuer-url" placeholder:"URL" help:"The issuer of a cluster's ServiceAccount tokens."`
+	K8sAudience           string        `group:"Ways in (serve)" vars:"K8S_MCP_AUDIENCE" name:"k8s-audience" placeholder:"AUD" help:"The audience that those tokens must have."`
+	K8sSubjects           List          `group:"Ways in (serve)" vars:"K8S_MCP_SUBJECTS" name:"k8s-subjects" placeholder:"GLOB" help:"The ServiceAccounts to let in, such as system:serviceaccount:agents:*."`
+	K8sCAFile             string        `group:"Ways in (serve)" vars:"K8S_CA_FILE" name:"k8s-ca-file" placeholder:"PATH" help:"The cluster's CA certificate. By default the pod's own."`
+	K8sTokenFile          string        `group:"Ways in (serve)" vars:"K8S_TOKEN_FILE" name:"k8s-token-file" placeholder:"PATH" help:"A token that may read the cluster's keys. By default the pod's own."`
+	JWKSRefresh           time.Duration `group:"Ways in (serve)" vars:"GITEA_MCP_JWKS_REFRESH" name:"jwks-refresh" default:"1h" help:"How long an issuer's keys are used before they are fetched again, with its unit: 1h, 10m."`
+	IssuerRetry           time.Duration `group:"Ways in (serve)" vars:"GITEA_MCP_ISSUER_RETRY" default:"30s" help:"Least time between tries at an issuer, with its unit: 30s, 2m."`
+	OAuthClientID         string        `group:"Ways in (serve)" vars:"GITEA_MCP_OAUTH_CLIENT_ID" name:"oauth-client-id" placeholder:"ID" help:"For sign-in: the id of an OAuth application in the forge, whose redirect is /oauth/callback on this server."`
+	OAuthClientSecret     Secret        `group:"Ways in (serve)" vars:"GITEA_MCP_OAUTH_CLIENT_SECRET" name:"oauth-client-secret" placeholder:"SECRET" help:"That application's secret."`
+	OAuthClientSecretFile string        `group:"Ways in (serve)" vars:"GITEA_MCP_OAUTH_CLIENT_SECRET_FILE" name:"oauth-client-secret-file" placeholder:"PATH" help:"File that holds that secret."`
+	SigninKey             Secret        `group:"Ways in (serve)" vars:"GITEA_MCP_SIGNIN_KEY" placeholder:"KEY" help:"32 random bytes in base64, which seal the tokens of sign-in. Of a list, the first seals and any opens."`
+	SigninKeyFile         string        `group:"Ways in (serve)" vars:"GITEA_MCP_SIGNIN_KEY_FILE" placeholder:"PATH" help:"File that holds those keys."`
+	Passthrough           *bool         `group:"Ways in (serve)" vars:"GITEA_MCP_PASSTHROUGH" help:"Let callers bring their own forge token: true or false. On unless a static token, an issuer or sign-in is set."`
+	AllowAnonymous        bool          `group:"Ways in (serve)" vars:"GITEA_MCP_ALLOW_ANONYMOUS" help:"Lend the service token to requests with no Authorization header: true or false."`
 
 	Output      Format      `group:"Output" vars:"GITEA_MCP_OUTPUT" default:"text" placeholder:"text" help:"Form of tool results: text or json."`
 	LogFormat   Format      `group:"Output" vars:"GITEA_MCP_LOG_FORMAT" default:"text" placeholder:"text" help:"Form of the log: text or json."`

@@ -45,7 +45,7 @@ func (s *Settings) Load(cli *kong.Context, host Host, use Use) error {
 	case Act:
 		return cmp.Or(s.checkForge(), s.needServiceToken())
 	case Serve:
-		return cmp.Or(s.checkForge(), s.checkStaticToken(), s.checkIssuers(), s.checkWaysIn(), s.checkAddresses())
+		return cmp.Or(s.checkForge(), s.checkStaticToken(), s.checkIssuers(), s.checkAddresses(), s.checkSignIn(), s.checkWaysIn())
 	}
 	return nil
 }
@@ -66,7 +66,7 @@ func (s *Settings) checkForge() (err error) {
 	if s.URL, err = siteRoot(s.URL, "/api/v1"); err != nil {
 		return fmt.Errorf("GITEA_BASE_URL (--url) %w, such as https://git.example.com", err)
 	}
-	if err := s.Token.settle("GITEA_MCP_DEFAULT_TOKEN", s.TokenFile, s.warn, nil); err != nil {
+	if err := s.Token.settle("GITEA_MCP_DEFAULT_TOKEN", s.TokenFile, s.warn, checkToken); err != nil {
 		return err
 	}
 	switch {

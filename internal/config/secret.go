@@ -50,20 +50,12 @@ func newSecret(text []byte) Secret {
 	return Secret{func() string { return value }}
 }
 
-// settle checks that the secret can travel in a header, and that it passes the rule, if there is one.
-// A secret from a file is read and checked again at each use, so that it can be rotated. While
+// settle checks a secret that is set. // A secret from a file is read and checked again at each use, so that it can be rotated. While
 // the file is bad there is no secret: the last good one may be the very one that was withdrawn.
-func (s *Secret) settle(setting, file string, warn func(error), rule func(string) error) error {
-	check := func(setting, value string) error {
-		switch {
-		case strings.ContainsFunc(value, func(r rune) bool { return r <= ' ' || r > '~' }):
-			return fmt.Errorf("%s holds a space, a line break or a character outside ASCII: give the token alone", setting)
-		case rule != nil && value != "":
-			return rule(value)
-		}
-		return nil
-	}
+func (s *Secret) settle(setting, file string, warn func(error), check func(setting, value string) error) error {
 	switch {
+	case file == "" && !s.IsSet():
+		return nil
 	case file == "":
 		return check(setting, s.Reveal())
 	case s.IsSet():
@@ -98,4 +90,12 @@ func readSecret(setting, file string) (string, error) {
 		return secret.Reveal(), nil
 	}
 	return "", fmt.Errorf("%s names an empty file: put the token in %s", setting, file)
+}
+
+// checkToken refuses what cannot travel in a header.
+func checkToken(setting, value string) error {
+	if strings.ContainsFunc(value, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return fmt.Errorf("%s holds a space, a line break or a character outside ASCII: give the token alone", setting)
+	}
+	return nil
 }

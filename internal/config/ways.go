@@ -19,6 +19,7 @@ func (s *Settings) WaysIn() []string {
 		{"static", s.StaticToken.IsSet()},
 		{"oidc", s.IssuerURL != ""},
 		{"kubernetes", s.KubernetesOff() == ""},
+		{"signin", s.SignsIn()},
 		{"passthrough", *s.Passthrough},
 		{"anonymous", s.AllowAnonymous},
 	} {
@@ -53,12 +54,16 @@ func (s *Settings) KubernetesOff() string {
 }
 
 // HasMetadata reports whether clients are told where to sign in.
-func (s *Settings) HasMetadata() bool { return s.IssuerURL != "" && s.ResourceURL != "" }
+func (s *Settings) HasMetadata() bool {
+	return (s.IssuerURL != "" || s.SignsIn()) && s.ResourceURL != ""
+}
 
 func (s *Settings) checkStaticToken() error {
 	const cure = "make one with `openssl rand -hex 32`"
-	return s.StaticToken.settle("GITEA_MCP_STATIC_TOKEN", s.StaticTokenFile, s.warn, func(token string) error {
-		switch {
+	return s.StaticToken.settle("GITEA_MCP_STATIC_TOKEN", s.StaticTokenFile, s.warn, func(setting, token string) error {
+		switch err := checkToken(setting, token); {
+		case err != nil:
+			return err
 		case len(token) < minStaticToken:
 			return fmt.Errorf("GITEA_MCP_STATIC_TOKEN (--static-token) is shorter than %d characters: %s", minStaticToken, cure)
 		case token == s.Token.Reveal():
@@ -100,7 +105,7 @@ func checkIssuerURL(address *string) error {
 }
 
 func (s *Settings) checkWaysIn() error {
-	chosen := s.StaticToken.IsSet() || s.IssuerURL != "" || s.WantsKubernetes()
+	chosen := s.StaticToken.IsSet() || s.IssuerURL != "" || s.WantsKubernetes() || s.SignsIn()
 	if !chosen && s.Passthrough == nil && (s.Audience != "" || len(s.Subjects) > 0) {
 		// The operator means to name who gets in, and pass-through would let in every account.
 		return errors.New("MCP_AUDIENCE or MCP_SUBJECTS is set without DEX_ISSUER_URL (--issuer-url): give the issuer's address, or unset them")

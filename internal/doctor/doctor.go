@@ -51,7 +51,7 @@ type Patient struct {
 // Examine runs every check that the outcome of the others leaves worth running.
 func (p Patient) Examine(ctx context.Context) []Finding {
 	s := p.Settings
-	checks := []func(context.Context) []Finding{p.checkForge, p.checkIssuers, p.checkPublicURL}
+	checks := []func(context.Context) []Finding{p.checkForge, p.checkIssuers, p.checkSignIn, p.checkPublicURL}
 	found, err := parallel.Map(checks, func(check func(context.Context) []Finding) ([]Finding, error) { return check(ctx), nil })
 	if err != nil {
 		found = append(found, []Finding{Fail.of("doctor", "%v", err)})

@@ -1,15 +1,19 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"time"
 
 	"gitea-mcp/chassis"
+	"gitea-mcp/internal/forge"
 	"gitea-mcp/internal/parallel"
+	"gitea-mcp/internal/signin"
 )
 
 const patience = 10 * time.Second
@@ -27,6 +31,23 @@ func (p Patient) checkIssuers(ctx context.Context) []Finding {
 		return OK.of("issuer", "%s gives its keys; tokens need the audience %s", issuer.URL, issuer.Audience), nil
 	})
 	return found
+}
+
+// checkSignIn offers the forge a made-up code, which it looks at only once the application is right.
+func (p Patient) checkSignIn(ctx context.Context) []Finding {
+	if !p.Settings.SignsIn() {
+		return nil
+	}
+	app := p.Settings.Application()
+	page, err := p.Forge.LoginPage(ctx)
+	if err != nil {
+		return []Finding{Fail.of("sign-in", "%s; the forge's OAuth2 provider must be on ([oauth2] ENABLED)", forge.Words(err))}
+	}
+	if _, err := p.Forge.Redeem(ctx, app, "none", ""); !errors.Is(err, forge.ErrSpent) {
+		return []Finding{Fail.of("sign-in", "%s; it needs the redirect %s, and its id and secret in GITEA_MCP_OAUTH_CLIENT_ID and GITEA_MCP_OAUTH_CLIENT_SECRET",
+			forge.Words(cmp.Or(err, errors.New("the forge takes any code"))), app.Redirect)}
+	}
+	return []Finding{OK.of("sign-in", "the forge knows the application, and people log in at %s", page.Host)}
 }
 
 // checkPublicURL looks at the running server as a client does.
@@ -50,6 +71,11 @@ func (p Patient) checkPublicURL(ctx context.Context) []Finding {
 		return []Finding{Fail.of(subject, "%v; %s", err, cure)}
 	case metadata.Resource != s.ResourceURL+"/mcp":
 		return []Finding{Fail.of(subject, "the server there calls itself %q; restart it with this MCP_RESOURCE_URL", metadata.Resource)}
+	}
+	if s.SignsIn() {
+		if _, err := fetch[struct{}](ctx, s.ResourceURL+signin.MetadataPath); err != nil {
+			return []Finding{Fail.of(subject, "%v; %s", err, cure)}
+		}
 	}
 	return []Finding{OK.of(subject, "%s tells clients where to sign in", s.ResourceURL+chassis.MetadataPath)}
 }

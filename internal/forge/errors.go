@@ -148,11 +148,14 @@ func messageIn(resp *http.Response, body []byte) string {
 	if strings.HasPrefix(resp.Header.Get("Content-Type"), "text/html") {
 		return ""
 	}
-	var reply struct{ Message, Error string }
+	var reply struct {
+		Message, Error string
+		OAuth          string `json:"error_description"`
+	}
 	if json.Unmarshal(body, &reply) != nil {
 		reply.Message = string(body)
 	}
-	message := strings.Join(strings.Fields(cmp.Or(reply.Message, reply.Error)), " ")
+	message := strings.Join(strings.Fields(cmp.Or(reply.Message, reply.OAuth, reply.Error)), " ")
 	if resp.StatusCode == http.StatusNotFound && (!strings.Contains(message, " ") || bareNotFound.MatchString(message)) {
 		return ""
 	}

@@ -41,6 +41,7 @@ type Client struct {
 	owners          policy.Owners
 	resolving       parallel.Shuttle[question, references]
 	product         atomic.Pointer[Product]
+	loginPage       atomic.Pointer[url.URL]
 	defaultBranches *otter.Cache[Repo, remembered]
 }
 

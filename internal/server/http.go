@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"gitea-mcp/chassis"
+	"gitea-mcp/internal/signin"
 )
 
 // Door says who may come in over HTTP, and as whom the forge sees them.
@@ -12,6 +13,7 @@ type Door struct {
 	JWT          *chassis.Validator // the guard's, for the health routes
 	OnlyJWT      bool               // nobody gets in without an issuer
 	Metadata     *chassis.Metadata  // nil where clients cannot sign in
+	SignIn       http.Handler       // nil where it is off
 	ServiceToken func() string
 	Origins      []string        // spelled as browsers send them
 	PublicURL    string          // this server's address behind a proxy, if it has one
@@ -31,7 +33,7 @@ func (s *Server) Handler(door Door) http.Handler {
 	}
 	mux, limit := http.NewServeMux(), newRateLimit(door.RateLimit)
 
-	streamable := guarded(s.streamable(limit))
+	streamable := guarded(s.streamable(door, limit))
 	mux.Handle("/mcp", streamable)
 	mux.Handle("/mcp/{$}", streamable)
 	if door.SSE {
@@ -42,6 +44,11 @@ func (s *Server) Handler(door Door) http.Handler {
 	if door.Metadata != nil {
 		mux.Handle(chassis.MetadataPath, door.Metadata)
 		mux.Handle(chassis.MetadataPath+"/mcp", door.Metadata)
+	}
+	if door.SignIn != nil {
+		for _, path := range []string{signin.MetadataPath, signin.MetadataPath + "/", "/oauth/"} {
+			mux.Handle(path, checkHost(door.PublicURL, door.SignIn))
+		}
 	}
 	mux.HandleFunc("GET "+healthPath, door.health)
 	mux.HandleFunc("GET /readyz", door.ready)

@@ -68,14 +68,23 @@ func (l *rateLimit) admit(w http.ResponseWriter, r *http.Request, body []byte) b
 	return false
 }
 
-// countCalls reads each message with the SDK's own decoder, so that no spelling
-// of a call runs uncounted.
-func countCalls(body []byte) (calls int, err error) {
+func countCalls(body []byte) (calls int, _ error) {
+	requests, err := requestsIn(body)
+	for _, req := range requests {
+		if req.Method == "tools/call" || req.Method == "resources/read" {
+			calls++
+		}
+	}
+	return calls, err
+}
+
+// requestsIn reads each message with the SDK's own decoder, so that no spelling of a call goes unseen.
+func requestsIn(body []byte) (requests []*jsonrpc.Request, _ error) {
 	batch := []json.RawMessage{body}
 	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
 		batch = nil
 		if err := json.Unmarshal(body, &batch); err != nil {
-			return 0, err
+			return nil, err
 		}
 	}
 	for _, text := range batch {
@@ -83,9 +92,9 @@ func countCalls(body []byte) (calls int, err error) {
 		if err != nil {
 			break // the SDK refuses the whole request
 		}
-		if req, ok := message.(*jsonrpc.Request); ok && (req.Method == "tools/call" || req.Method == "resources/read") {
-			calls++
+		if req, ok := message.(*jsonrpc.Request); ok {
+			requests = append(requests, req)
 		}
 	}
-	return calls, nil
+	return requests, nil
 }

@@ -28,17 +28,20 @@ type Options struct {
 
 // A Server answers any number of clients at once.
 type Server struct {
-	mcp       *mcp.Server
-	tools     *toolkit.Registry
-	resources []resource                      // those whose tool is on
-	list      func() (json.RawMessage, error) // encoded once, on first use
-	large     chan struct{}                   // holds a place for each large request under way
+	mcp               *mcp.Server
+	tools             *toolkit.Registry
+	resources         []resource                      // those whose tool is on
+	list, readingList func() (json.RawMessage, error) // encoded once, on first use
+	large             chan struct{}                   // holds a place for each large request under way
 }
 
 // New returns a Server. It makes no request.
 func New(opts Options) *Server {
 	s := &Server{tools: opts.Tools, large: make(chan struct{}, largeAtOnce)}
 	s.list = sync.OnceValues(func() (json.RawMessage, error) { return encodeList(s.tools.Tools()) })
+	s.readingList = sync.OnceValues(func() (json.RawMessage, error) {
+		return encodeList(slices.DeleteFunc(s.tools.Tools(), func(t toolkit.Tool) bool { return !t.ReadOnly }))
+	})
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "gitea-mcp", Version: opts.Version}, &mcp.ServerOptions{
 		Instructions: opts.Instructions,
 		// The lists never change. With listChanged, clients would hold a stream open to hear of it.
@@ -80,7 +83,11 @@ func (s *Server) serveTools(next mcp.MethodHandler) mcp.MethodHandler {
 		}
 		res, err := next(ctx, method, req)
 		if empty, ok := res.(*mcp.ListToolsResult); ok && err == nil {
-			list, err := s.list()
+			encode := s.list
+			if toolkit.OnlyReads(ctx) {
+				encode = s.readingList
+			}
+			list, err := encode()
 			return toolList{empty, list}, err
 		}
 		return res, err

@@ -13,7 +13,7 @@ import (
 
 // streamable is stateless Streamable HTTP. It answers in plain JSON, which any
 // client and proxy can take, unless the call asks for progress.
-func (s *Server) streamable(limit *rateLimit) http.Handler {
+func (s *Server) streamable(door Door, limit *rateLimit) http.Handler {
 	answering := func(plainJSON bool) http.Handler {
 		return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.mcp }, &mcp.StreamableHTTPOptions{
 			Stateless:                  true,
@@ -27,7 +27,7 @@ func (s *Server) streamable(limit *rateLimit) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, done, ok := s.readBody(w, r)
 		defer done()
-		if !ok || !limit.admit(w, r, body) {
+		if !ok || !limit.admit(w, r, body) || !s.admitScope(w, r, body, door) {
 			return
 		}
 		handler := plain

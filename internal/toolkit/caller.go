@@ -12,6 +12,7 @@ type Caller struct {
 type (
 	callerKey   struct{}
 	progressKey struct{}
+	readingKey  struct{}
 )
 
 // WithCaller returns a context whose calls are made by c.
@@ -23,6 +24,14 @@ func callerIn(ctx context.Context) Caller {
 	c, _ := ctx.Value(callerKey{}).(Caller)
 	return c
 }
+
+// WithOnlyReading returns a context whose calls may not write.
+func WithOnlyReading(ctx context.Context) context.Context {
+	return context.WithValue(ctx, readingKey{}, true)
+}
+
+// OnlyReads reports whether the context's calls may not write.
+func OnlyReads(ctx context.Context) bool { return ctx.Value(readingKey{}) != nil }
 
 // WithProgress returns a context whose calls report what they are doing, from any goroutine.
 func WithProgress(ctx context.Context, report func(message string)) context.Context {

@@ -96,6 +96,9 @@ func (r *Registry) Call(ctx context.Context, name string, args json.RawMessage) 
 
 	var result Result
 	err := r.permit(tool)
+	if err == nil && !tool.ReadOnly && OnlyReads(ctx) {
+		err = policy.Refusef("%s writes, and this sign-in is read-only; sign in again, and allow writing", name)
+	}
 	if err == nil {
 		err = parallel.Safely(func() (err error) {
 			result, err = c.run(ctx, args, r.opts.JSON)
