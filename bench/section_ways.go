@@ -39,6 +39,13 @@ func measureWays(ctx context.Context, r *rig, rep *report) error {
 		},
 		{"pass-through", []string{"GITEA_MCP_PASSTHROUGH=true"}, r.forge.Alice.Token},
 	}
+	signIn, err := r.forge.SignIn(ctx, "https://mcp.example.com")
+	if err != nil {
+		return err
+	}
+	for name, value := range signIn {
+		p = p.with(name + "=" + value)
+	}
 	for _, w := range ways {
 		p = p.with(w.settings...)
 	}
@@ -48,15 +55,21 @@ func measureWays(ctx context.Context, r *rig, rep *report) error {
 	}
 	defer s.stop()
 
+	signedIn, err := r.forge.Alice.SignInAt(ctx, strings.TrimSuffix(s.endpoint, "/mcp"))
+	if err != nil {
+		return err
+	}
+	ways = append(ways, way{label: "sign-in", token: signedIn})
 	var all timings
 	for _, w := range ways {
 		all = append(all, &timing{label: w.label, role: roleHTTP, trial: ping(s.endpoint, w.token)})
 	}
 	all.interleave(ctx, r.rounds*pingsInRound)
 	rep.noteFailures("ways in", all)
-	for _, side := range all[1:] {
+	for _, side := range all[1 : len(all)-1] {
 		rep.judge("way in, "+side.label, all, addsUnder(200*time.Microsecond, side, all[0]))
 	}
+	rep.judge("way in, sign-in", all, addsUnder(200*time.Microsecond, all[len(all)-1], all[1]))
 	rep.paragraph("Milliseconds for a whole `ping` over HTTP, warm: the median of %d requests, and the quartiles.", r.rounds*pingsInRound)
 	rep.table([][]string{all.header(), all.row("`ping`", (*timing).toTheMicrosecond), all.row("99th percentile", func(t *timing) string {
 		return fmt.Sprintf("%.3f", millis(t.quantile(0.99)))

@@ -3,7 +3,6 @@ package forgetest
 import (
 	"context"
 	"crypto/rand"
-	"encoding/base64"
 	"fmt"
 	"io"
 	"net/http"
@@ -136,20 +135,3 @@ func (f *Forge) signIn(ctx context.Context, name, password string) (*Account, er
 }
 
 func email(user string) string { return user + "@example.com" }
-
-// SignIn makes an OAuth application for a server at a public address, and returns the settings
-// that turn its sign-in on.
-func (f *Forge) SignIn(ctx context.Context, publicURL string) (map[string]string, error) {
-	app, _, err := f.Admin.Client.OAuth2.CreateApplication(ctx, gitea.CreateOauth2Option{
-		Name: "gitea-mcp", ConfidentialClient: true, RedirectURIs: []string{publicURL + "/oauth/callback"},
-	})
-	if err != nil {
-		return nil, fmt.Errorf("make an OAuth application: %w", err)
-	}
-	key := make([]byte, 32)
-	rand.Read(key)
-	return map[string]string{
-		"MCP_RESOURCE_URL": publicURL, "GITEA_MCP_SIGNIN_KEY": base64.StdEncoding.EncodeToString(key),
-		"GITEA_MCP_OAUTH_CLIENT_ID": app.ClientID, "GITEA_MCP_OAUTH_CLIENT_SECRET": app.ClientSecret,
-	}, nil
-}

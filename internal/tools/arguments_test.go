@@ -64,7 +64,9 @@ func sample(tool toolkit.Tool, p toolkit.Param) any {
 		return true
 	case kind == reflect.Map:
 		return arguments{word: word}
-	case p.Name == "number" && strings.HasPrefix(tool.Name, "pr_"):
+	case p.Name == "on" && tool.Name == "dependency_remove":
+		return needed
+	case p.Name == "on", p.Name == "number" && strings.HasPrefix(tool.Name, "pr_"):
 		return pull
 	case p.Name == "wait_seconds":
 		return 0

@@ -93,14 +93,13 @@ var orgDelete = toolkit.Destroy("org_delete", "Delete an organisation that has n
 		if err := confirmed(in.Confirm, in.owner()); err != nil {
 			return toolkit.Receipt{}, err
 		}
-		repos, _, err := env.Forge.Repositories.ListOrgRepos(ctx, in.owner(), gitea.ListOrgReposOptions{})
-		if len(repos) > 0 { // the forge would answer with a bare 500
-			err = errors.New("nothing was deleted: the organisation still has repositories; repo_list shows them")
+		_, err := env.Forge.Organizations.DeleteOrg(ctx, in.owner())
+		if forge.Unsure(err) { // the forge answers that with a bare 500
+			if repos, _, _ := env.Forge.Repositories.ListOrgRepos(ctx, in.owner(), gitea.ListOrgReposOptions{}); len(repos) > 0 {
+				err = errors.New("nothing was deleted: the organisation still has repositories; repo_list shows them")
+			}
 		}
-		if err != nil {
-			return toolkit.Receipt{}, err
-		}
-		return toolkit.Receipt{Name: in.owner(), Deleted: true}, failed(env.Forge.Organizations.DeleteOrg(ctx, in.owner()))
+		return toolkit.Receipt{Name: in.owner(), Deleted: true}, err
 	})
 
 type orgMemberArgs struct {

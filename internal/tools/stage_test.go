@@ -28,10 +28,10 @@ import (
 // What the seeded repository holds. One word names a user, a branch, a file, a label and a
 // milestone, so that it suits almost any argument.
 const (
-	repo, owner = "acme/app", "acme"
-	word, tag   = "alice", "v1"
-	issue, pull = 1, 2
-	attachment  = word + ".txt"
+	repo, owner         = "acme/app", "acme"
+	word, tag           = "alice", "v1"
+	issue, pull, needed = 1, 2, 3
+	attachment          = word + ".txt"
 )
 
 // A stage is a real forge that never changes: its proxy records each write and turns it away.
@@ -63,6 +63,8 @@ func newStage(t *testing.T) *stage {
 		{"pulls", `{"title":"WORD","head":"WORD","base":"main"}`},
 		{"pulls/2/reviews", `{"event":"COMMENT","comments":[{"path":"WORD","new_position":1,"body":"WORD"}]}`},
 		{"actions/workflows/ci.yml/dispatches", `{"ref":"main"}`},
+		{"issues", `{"title":"Needed"}`},
+		{"issues/1/dependencies", `{"owner":"acme","repo":"app","index":3}`},
 		{"wiki/new", `{"title":"WORD","content_base64":"YWxpY2U="}`},
 		{"issues/1/times", `{"time":60}`},
 		{"hooks", `{"type":"gitea","active":true,"config":{"url":"` + f.URL + `","content_type":"json"}}`},
@@ -74,6 +76,10 @@ func newStage(t *testing.T) *stage {
 		if err != nil || status/100 != 2 {
 			t.Fatalf("seed %s: %d %s %v", seed[0], status, reply, err)
 		}
+	}
+	teams, _, _ := f.Owner.Client.Organizations.ListOrgTeams(t.Context(), owner, gitea.ListTeamsOptions{})
+	for _, team := range teams {
+		must(f.Owner.Client.Organizations.AddTeamMember(t.Context(), team.ID, word))
 	}
 	task := must(must(seeded.NewRunner(t.Context())).Take(t.Context()))
 	_, _, attached := f.Owner.Client.Issues.CreateIssueAttachment(t.Context(), owner, seeded.Name, issue, strings.NewReader(word), attachment)
