@@ -92,9 +92,11 @@ linters:
           deny: *ours
         product:
           list-mode: lax
-          files: ["**/cmd/**", "**/internal/**", "!**/internal/kubetest/**", "!$test"]
+          files: ["**/cmd/**", "**/internal/**", "!**/internal/kubetest/**", "!**/internal/tour/**", "!$test"]
           deny:
             - pkg: gitea-mcp/internal/forgetest
               desc: it is for tests, the benchmark and the demo
+            - pkg: gitea-mcp/internal/tour
+              desc: it is for tests and the benchmark
             - pkg: gitea-mcp/internal/kubetest
               desc: it is for tests

@@ -99,7 +99,7 @@ func (w *walk) in(tool string, pairs ...string) reply {
 
 // try is in for a tool whose route only newer forges have.
 func (w *walk) try(tool string, pairs ...string) {
-	if before := w.err; w.in(tool, pairs...).err != before && strings.Contains(w.err.Error(), "has no API for") {
+	if w.err == nil && w.in(tool, pairs...).err != nil && strings.Contains(w.err.Error(), "has no API for") {
 		w.err = nil
 	}
 }
