@@ -11,7 +11,10 @@ import (
 type answer []string
 
 // holds checks that every fact is in the answer, as text or inside JSON.
-func (a answer) holds(facts []string) error {
+func (a answer) holds(facts []string) error { return a.holdsSome(len(facts), facts) }
+
+// holdsSome checks that at least n of the facts are in the answer.
+func (a answer) holdsSome(n int, facts []string) error {
 	var text strings.Builder
 	for _, reply := range a {
 		var value any
@@ -20,9 +23,13 @@ func (a answer) holds(facts []string) error {
 		}
 		writeStrings(&text, value)
 	}
+	spare := len(facts) - n
 	for _, fact := range facts {
-		if !strings.Contains(text.String(), fact) {
-			return fmt.Errorf("wrong answer: no %.60q in %.160q", fact, strings.Join(a, "\n"))
+		if strings.Contains(text.String(), fact) {
+			continue
+		}
+		if spare--; spare < 0 {
+			return fmt.Errorf("wrong answer: no %.60q in %.160q", fact, a.text())
 		}
 	}
 	return nil
@@ -48,3 +55,5 @@ func writeStrings(text *strings.Builder, value any) {
 		}
 	}
 }
+
+func (a answer) text() string { return strings.Join(a, "\n") }

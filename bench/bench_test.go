@@ -112,3 +112,32 @@ func TestOnlyTakesSectionsAndRowsAndRefusesOtherNames(t *testing.T) {
 		t.Error("an unknown name was taken")
 	}
 }
+
+func TestAPageMustHoldEnoughOfTheFacts(t *testing.T) {
+	got, facts := answer{"one three"}, []string{"one", "two", "three"}
+	if enough, short := got.holdsSome(2, facts), got.holdsSome(3, facts); enough != nil || short == nil {
+		t.Errorf("two of three gave %v, and three of three %v", enough, short)
+	}
+}
+
+func TestNotSlowerAllowsAMillisecondAndMissedTargetsComeFirst(t *testing.T) {
+	all := timings{scripted(roleStdio, 11, 11), scripted(rolePeer, 10, 10), scripted(rolePeer, 9, 9)}
+	all.interleave(t.Context(), 1)
+	var out strings.Builder
+	rep := &report{out: &out}
+	rep.judge("near", all[:2], notSlower)
+	rep.judge("behind", all, notSlower)
+	rep.conclude()
+	missed, met, _ := strings.Cut(out.String(), "<details>")
+	if !strings.Contains(missed, "+2.00 ms to  | **MISSED**") || !strings.Contains(met, "+1.00 ms to  | met") {
+		t.Errorf("got:\n%s", &out)
+	}
+}
+
+func TestASlowRowStopsAtItsLeastRounds(t *testing.T) {
+	side := scripted(roleStdio, 1, 1, 1, 1, 1, 1)
+	timings{side}.interleaveWithin(t.Context(), 2, 5, -1)
+	if len(side.times) != 2 {
+		t.Errorf("got %d rounds", len(side.times))
+	}
+}

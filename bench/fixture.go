@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -19,7 +20,6 @@ const (
 	owner           = "acme"
 	repoName        = "net"
 	fullName        = owner + "/" + repoName
-	repoAPI         = "/repos/" + fullName
 	repoDescription = "Portable network input and output"
 	mainBranch      = "main"
 
@@ -30,7 +30,6 @@ const (
 
 	commitCount  = 40
 	releaseEvery = 8 // commits
-	branchCount  = 12
 	filesInPull  = 20
 )
 
@@ -38,6 +37,7 @@ const (
 type fixture struct {
 	repo     *forgetest.Repo
 	files    forgetest.Files // at the head of the main branch
+	goFiles  []string        // sorted, and without generated ones, whose diffs are not shown
 	head     string
 	commits  []string // subjects, oldest first
 	branches []string
@@ -61,9 +61,17 @@ func goSource(ctx context.Context, folder string) (forgetest.Commit, error) {
 
 // seed makes a repository of the source, with a history and a tracker. The
 // later commits follow that history, and the fixture does not describe them.
-func seed(ctx context.Context, forge *forgetest.Forge, name string, source forgetest.Commit, later ...forgetest.Commit) (f *fixture, err error) {
+func seed(ctx context.Context, forge *forgetest.Forge, name string, source forgetest.Commit, later ...forgetest.Commit) (*fixture, error) {
+	return smallPlace().seed(ctx, forge, name, source, later...)
+}
+
+// seed is the function of that name, at the size of this place.
+func (p place) seed(ctx context.Context, forge *forgetest.Forge, name string, source forgetest.Commit, later ...forgetest.Commit) (f *fixture, err error) {
 	f = &fixture{files: maps.Clone(source.Files)}
-	if f.repo, err = forge.NewRepo(ctx, name, append(f.history(source), later...)...); err != nil {
+	f.goFiles = slices.DeleteFunc(slices.Sorted(maps.Keys(f.files)), func(name string) bool {
+		return path.Ext(name) != ".go" || strings.Contains(f.files[name], "DO NOT EDIT")
+	})
+	if f.repo, err = forge.NewRepo(ctx, name, append(f.history(source, p), later...)...); err != nil {
 		return nil, err
 	}
 	if f.head, err = f.repo.Git(ctx, "rev-parse", mainBranch); err != nil {
@@ -79,7 +87,7 @@ func seed(ctx context.Context, forge *forgetest.Forge, name string, source forge
 
 // history returns the import of the source, small commits on top of it, and
 // branches from their end, of which the first is wide.
-func (f *fixture) history(source forgetest.Commit) []forgetest.Commit {
+func (f *fixture) history(source forgetest.Commit, size place) []forgetest.Commit {
 	source.Message = "Import the net package"
 	commits := []forgetest.Commit{source}
 	for i := range commitCount {
@@ -94,14 +102,14 @@ func (f *fixture) history(source forgetest.Commit) []forgetest.Commit {
 		}
 		commits = append(commits, c)
 	}
-	for i := range branchCount {
-		c := forgetest.Commit{Branch: fmt.Sprintf("work/topic-%02d", i+1), Message: "Note the deadline rules", Files: forgetest.Files{}}
+	for i := range size.branches {
+		c := forgetest.Commit{Branch: fmt.Sprintf("work/topic-%0*d", len(strconv.Itoa(size.branches)), i+1), Message: "Note the deadline rules", Files: forgetest.Files{}}
 		width := 2
 		if i == 0 {
-			width = filesInPull
+			width = size.filesInPull
 		}
 		for j := range width {
-			file, line := f.goFile(i+j*11), fmt.Sprintf("// Deadline rule %02d applies here.", j+1)
+			file, line := f.goFile(i+j*min(11, len(f.goFiles)/width)), fmt.Sprintf("// Deadline rule %02d applies here.", j+1)
 			c.Files[file] = withLine(f.files[file], line)
 			if i == 0 {
 				f.pullFiles, f.pullLines = append(f.pullFiles, file), append(f.pullLines, "+"+line)
@@ -111,18 +119,12 @@ func (f *fixture) history(source forgetest.Commit) []forgetest.Commit {
 		commits = append(commits, c)
 	}
 	for i := range commits {
-		commits[i].Time = time.Date(2026, time.January, 1+i, 12, 0, 0, 0, time.UTC)
+		commits[i].Time = time.Date(2026, time.January, 1+min(i, 300), 12, 0, 0, 0, time.UTC)
 	}
 	return commits
 }
 
-// goFile returns the nth source file, leaving out generated ones, whose diffs are not shown.
-func (f *fixture) goFile(n int) string {
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(f.files)), func(name string) bool {
-		return path.Ext(name) != ".go" || strings.Contains(f.files[name], "DO NOT EDIT")
-	})
-	return names[n%len(names)]
-}
+func (f *fixture) goFile(n int) string { return f.goFiles[n%len(f.goFiles)] }
 
 // withLine adds a line in the middle of a text.
 func withLine(text, line string) string {

@@ -15,12 +15,14 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 )
 
 type options struct {
 	only   selection
 	rounds int
 	page   string
+	chart  string
 }
 
 func main() {
@@ -31,7 +33,8 @@ func main() {
 			return err
 		})
 	flag.IntVar(&opts.rounds, "rounds", 20, "timed calls behind each figure")
-	flag.StringVar(&opts.page, "write", "", "also replace the figures in this Markdown `file`")
+	flag.StringVar(&opts.page, "write", "", "also replace the figures in this Markdown `file`, and draw its chart beside it")
+	flag.StringVar(&opts.chart, "chart", "", "also draw what was measured in this SVG `file`")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -57,13 +60,13 @@ func run(ctx context.Context, opts options) (err error) {
 		}
 	}
 
-	r := &rig{options: opts, running: map[string]*server{}}
+	r := &rig{options: opts}
 	defer r.close()
 	if err := r.open(ctx); err != nil {
 		return err
 	}
 
-	var figures strings.Builder
+	var figures, targets strings.Builder
 	rep := &report{out: io.MultiWriter(os.Stdout, &figures)}
 	if err := describeSetup(ctx, r, rep); err != nil {
 		return err
@@ -73,17 +76,25 @@ func run(ctx context.Context, opts options) (err error) {
 			continue
 		}
 		rep.heading(s.title)
+		start := time.Now()
 		if err := errors.Join(s.run(ctx, r, rep), ctx.Err()); err != nil {
 			return fmt.Errorf("%s: %w", s.name, err)
 		}
+		fmt.Fprintf(os.Stderr, "bench: %s took %s\n", s.name, time.Since(start).Round(time.Second))
 	}
+	rep.out = io.MultiWriter(os.Stdout, &targets)
 	rep.conclude()
+	if opts.chart != "" {
+		if err := rep.chart.save(opts.chart); err != nil {
+			return err
+		}
+	}
 
 	if rep.broken {
 		return errors.New("some calls failed or gave a wrong answer; they are listed above")
 	}
 	if doc != nil {
-		return doc.save(figures.String())
+		return doc.publish(rep.chart, targets.String()+figures.String())
 	}
 	return nil
 }

@@ -2,7 +2,9 @@ package main
 
 import (
 	"fmt"
+	"net/url"
 	"os"
+	"path/filepath"
 	"strings"
 )
 
@@ -25,6 +27,15 @@ func openPage(path string) (*page, error) {
 		return nil, fmt.Errorf("%s has no place for the figures: add the lines %q and %q", path, figuresStart, figuresEnd)
 	}
 	return &page{path, before, after}, nil
+}
+
+// publish saves the chart beside the page, under the same name, and shows it above the figures.
+func (p *page) publish(c chart, figures string) error {
+	path := strings.TrimSuffix(p.path, filepath.Ext(p.path)) + ".svg"
+	if err := c.save(path); err != nil {
+		return err
+	}
+	return p.save(fmt.Sprintf("![%s](%s)\n\n%s", chartTitle, url.PathEscape(filepath.Base(path)), figures))
 }
 
 func (p *page) save(figures string) error {

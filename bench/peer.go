@@ -31,7 +31,7 @@ func knownPeers() []peer {
 	}}
 }
 
-func (p peer) program(path, home, forgeURL, token string) program {
+func (p peer) program(path, home, forgeURL, token string, at place) program {
 	return program{
 		label: p.label,
 		role:  rolePeer,
@@ -40,6 +40,6 @@ func (p peer) program(path, home, forgeURL, token string) program {
 		env:   []string{p.urlVariable + "=" + forgeURL, p.tokenVariable + "=" + token},
 		home:  home,
 		calls: func(q read) []call { return p.route(q).calls },
-		repo:  args{"owner": owner, "repo": repoName},
+		repo:  args{"owner": owner, "repo": at.name},
 	}
 }

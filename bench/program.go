@@ -124,6 +124,9 @@ func bearerClient(token string) *http.Client {
 }
 
 func (p program) arguments(c call) args {
+	if c.ownerWide {
+		return c.args
+	}
 	all := maps.Clone(p.repo)
 	maps.Copy(all, c.args)
 	return all

@@ -12,14 +12,16 @@ type read struct {
 	// it, that is the request that resolves the ref.
 	direct []string
 
-	holds   func(*fixture) []string
+	holds func(*fixture) []string
+	// onPage is how many of those facts are enough, where each side fills its first page in its own order.
+	onPage  int
 	targets []target
 }
 
-func reads() []read {
+func (p place) reads() []read {
 	return []read{
-		fileSmall(), fileLarge(), fileLines(), repoTree(), dirList(), commitList(), branchList(),
-		repoGet(), issueGet(), issueList(), prGet(), prList(), prDiff(), releaseList(),
+		p.fileSmall(), p.fileLarge(), p.fileLines(), p.repoTree(), p.dirList(), p.commitList(), p.branchList(),
+		p.repoGet(), p.issueGet(), p.issueList(), p.prGet(), p.prList(), p.prDiff(), p.releaseList(),
 	}
 }
 
@@ -28,9 +30,10 @@ type args map[string]any
 
 // A call is one MCP request: a tool and its arguments, or a resource to read.
 type call struct {
-	tool     string
-	args     args
-	resource string
+	tool      string
+	args      args
+	resource  string
+	ownerWide bool // so no repository is added
 }
 
 // A route is a peer's calls, one after another, and the REST requests that
@@ -48,17 +51,20 @@ func oneCall(tool string, a args, request string) route {
 // fromMemory are the targets of a read whose content cannot change once its ref is resolved.
 func fromMemory() []target { return []target{timesAsFast(3), closeToDirect} }
 
-// facts returns what the answer of a side in that role must hold.
-func (q read) facts(f *fixture, r role) []string {
-	if r == roleDirect && q.direct == nil {
-		return []string{f.head}
+// check judges the answer of a side in that role.
+func (q read) check(got answer, f *fixture, r role) error {
+	switch {
+	case r == roleDirect && q.direct == nil:
+		return got.holds([]string{f.head})
+	case q.onPage > 0:
+		return got.holdsSome(q.onPage, q.holds(f))
 	}
-	return q.holds(f)
+	return got.holds(q.holds(f))
 }
 
-func (q read) directRequests() []string {
+func (q read) directRequests(p place) []string {
 	if q.direct == nil {
-		return []string{repoAPI + "/git/refs/heads/" + mainBranch}
+		return []string{p.api() + "/git/refs/heads/" + mainBranch}
 	}
 	return q.direct
 }

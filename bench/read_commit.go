@@ -1,7 +1,7 @@
 package main
 
-func commitList() read {
-	const request = repoAPI + "/commits?sha=" + mainBranch + "&page=1&limit=30&stat=false&files=false&verification=false"
+func (p place) commitList() read {
+	request := p.api() + "/commits?sha=" + mainBranch + "&page=1&limit=30&stat=false&files=false&verification=false"
 	return read{
 		name:    "commit_list",
 		title:   "`commit_list`",

@@ -2,8 +2,8 @@ package main
 
 import "fmt"
 
-func issueGet() read {
-	issue := fmt.Sprintf("%s/issues/%d", repoAPI, threadNumber)
+func (p place) issueGet() read {
+	issue := fmt.Sprintf("%s/issues/%d", p.api(), threadNumber)
 	requests := []string{issue, issue + "/comments"}
 	return read{
 		name:  "issue_get",
@@ -24,8 +24,8 @@ func issueGet() read {
 }
 
 // Gitea's server cannot leave pull requests out, so the fixture keeps both kinds within one page.
-func issueList() read {
-	const request = repoAPI + "/issues?state=open&page=1&limit=30"
+func (p place) issueList() read {
+	request := p.api() + "/issues?state=open&page=1&limit=30"
 	return read{
 		name:    "issue_list",
 		title:   "`issue_list`",

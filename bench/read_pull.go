@@ -5,12 +5,12 @@ import (
 	"slices"
 )
 
-func pullAPI() string { return fmt.Sprintf("%s/pulls/%d", repoAPI, pullNumber) }
+func (p place) pullAPI() string { return fmt.Sprintf("%s/pulls/%d", p.api(), pullNumber) }
 
 // The answer must hold the description, the changed files and the review. It
 // need not hold the state of CI, which the peers' routes do not fetch.
-func prGet() read {
-	pull, files, reviews := pullAPI(), pullAPI()+"/files?page=1&limit=50", pullAPI()+"/reviews?page=1&limit=30"
+func (p place) prGet() read {
+	pull, files, reviews := p.pullAPI(), p.pullAPI()+"/files?page=1&limit=50", p.pullAPI()+"/reviews?page=1&limit=30"
 	index := args{"index": pullNumber}
 	return read{
 		name:  "pr_get",
@@ -33,22 +33,22 @@ func prGet() read {
 	}
 }
 
-func prList() read {
-	const request = repoAPI + "/pulls?state=open&page=1&limit=30"
+func (p place) prList() read {
+	request := p.api() + "/pulls?state=open&page=1&limit=30"
 	return read{
 		name:    "pr_list",
 		title:   "`pr_list`",
 		ours:    call{tool: "pr_list"},
 		gitea:   oneCall("list_pull_requests", args{"state": "open"}, request+"&sort=recentupdate"),
 		forgejo: oneCall("list_repo_pull_requests", args{"limit": 30}, request),
-		direct:  []string{repoAPI + "/issues?state=open&type=pulls&page=1&limit=30"},
+		direct:  []string{p.api() + "/issues?state=open&type=pulls&page=1&limit=30"},
 		holds:   func(f *fixture) []string { return f.pulls },
 		targets: []target{closeToDirect},
 	}
 }
 
-func prDiff() read {
-	request := pullAPI() + ".diff"
+func (p place) prDiff() read {
+	request := p.pullAPI() + ".diff"
 	return read{
 		name:    "pr_files_diff",
 		title:   "`pr_files_diff`",

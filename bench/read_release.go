@@ -1,7 +1,7 @@
 package main
 
-func releaseList() read {
-	const request = repoAPI + "/releases?page=1&limit=30"
+func (p place) releaseList() read {
+	request := p.api() + "/releases?page=1&limit=30"
 	return read{
 		name:    "release_list",
 		title:   "`release_list`",

@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-func repoTree() read {
-	const request = repoAPI + "/git/trees/" + mainBranch + "?page=1&per_page=1000&recursive=1"
+func (p place) repoTree() read {
+	request := p.api() + "/git/trees/" + mainBranch + "?page=1&per_page=1000&recursive=1"
 	return read{
 		name:    "repo_tree",
 		title:   "`repo_tree`",
@@ -19,17 +19,17 @@ func repoTree() read {
 	}
 }
 
-func dirList() read {
-	const request = repoAPI + "/contents/" + listedDir + "?ref=" + mainBranch
+func (p place) dirList() read {
+	request := p.api() + "/contents/" + p.folder + listedDir + "?ref=" + mainBranch
 	return read{
 		name:    "dir_list",
 		title:   "`dir_list`",
-		ours:    call{tool: "dir_list", args: args{"ref": mainBranch, "path": listedDir}},
-		gitea:   oneCall("get_dir_contents", args{"ref": mainBranch, "filePath": listedDir}, request),
-		forgejo: oneCall("list_repo_contents", args{"ref": mainBranch, "path": listedDir}, request),
+		ours:    call{tool: "dir_list", args: args{"ref": mainBranch, "path": p.folder + listedDir}},
+		gitea:   oneCall("get_dir_contents", args{"ref": mainBranch, "filePath": p.folder + listedDir}, request),
+		forgejo: oneCall("list_repo_contents", args{"ref": mainBranch, "path": p.folder + listedDir}, request),
 		holds: func(f *fixture) (names []string) {
 			for file := range f.files {
-				if path.Dir(file) == listedDir {
+				if path.Dir(file) == p.folder+listedDir {
 					names = append(names, path.Base(file))
 				}
 			}

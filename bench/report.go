@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"html"
 	"io"
 	"strings"
 )
@@ -12,6 +13,7 @@ type report struct {
 	out      io.Writer
 	verdicts []verdict
 	failures []string
+	chart    chart
 	broken   bool // something other than a peer failed, so the figures must not be published
 }
 
@@ -44,6 +46,13 @@ func (r *report) table(rows [][]string) {
 	r.paragraph("%s", strings.Join(lines, "\n"))
 }
 
+// folded prints a long table that the reader opens with a click.
+func (r *report) folded(summary string, rows [][]string) {
+	r.paragraph("<details><summary>%s</summary>", html.EscapeString(summary))
+	r.table(rows)
+	r.paragraph("</details>")
+}
+
 func (r *report) judge(subject string, t timings, targets ...target) {
 	for _, target := range targets {
 		v := target(t)
@@ -64,18 +73,20 @@ func (r *report) noteFailures(subject string, t timings) {
 
 func (r *report) conclude() {
 	r.heading("Targets")
-	rows := [][]string{{"what", "target", "measured", "verdict"}}
-	met := 0
+	header := []string{"what", "target", "measured", "verdict"}
+	var met, missed [][]string
 	for _, v := range r.verdicts {
-		word := "**MISSED**"
 		if v.met {
-			word = "met"
-			met++
+			met = append(met, []string{v.subject, v.target, v.measured, "met"})
+		} else {
+			missed = append(missed, []string{v.subject, v.target, v.measured, "**MISSED**"})
 		}
-		rows = append(rows, []string{v.subject, v.target, v.measured, word})
 	}
-	r.paragraph("%d of %d met. Times are judged on medians, and reads over stdio, the transport that the peers are run with.", met, len(r.verdicts))
-	r.table(rows)
+	r.paragraph("%d of %d met. Times are judged on medians, and reads over stdio, the transport that the peers are run with.", len(met), len(r.verdicts))
+	if len(missed) > 0 {
+		r.table(append([][]string{header}, missed...))
+	}
+	r.folded("The targets that are met", append([][]string{header}, met...))
 	if len(r.failures) > 0 {
 		r.heading("Failed calls")
 		r.paragraph("%s", strings.Join(r.failures, "\n"))

@@ -23,10 +23,11 @@ type rig struct {
 	source  forgetest.Commit // that the fixture starts from
 	fixture *fixture
 
-	stdio   program   // gitea-mcp
-	peers   []program // those whose binary was given
-	sides   []side
-	running map[string]*server // by label
+	stdio  program // gitea-mcp
+	lineup         // on the small fixture
+
+	tree      *fixture       // see goTree
+	smallTour []*toolFigures // once that section has run
 
 	codec    tokenizer.Codec
 	cleanups []func()
@@ -70,47 +71,8 @@ func (r *rig) open(ctx context.Context) (err error) {
 		calls: func(q read) []call { return []call{q.ours} },
 		repo:  args{"repo": fullName},
 	}
-	return r.connectSides(ctx)
-}
-
-func (r *rig) connectSides(ctx context.Context) error {
-	for _, p := range []program{r.stdio, r.http()} {
-		if err := r.connect(ctx, p); err != nil {
-			return err
-		}
-	}
-	r.sides = append(r.sides, callSide(r.stdio))
-
-	api := rest{bearerClient(r.forge.Bot.Token), r.forge.URL + "/api/v1"}
-	for _, p := range knownPeers() {
-		given := os.Getenv(p.variable)
-		if given == "" {
-			r.sides = append(r.sides, api.standIn(p))
-			continue
-		}
-		path, err := filepath.Abs(given)
-		if err != nil {
-			return err
-		}
-		program := p.program(path, r.stdio.home, r.forge.URL, r.forge.Bot.Token)
-		if err := r.connect(ctx, program); err != nil {
-			return fmt.Errorf("%s: %w", p.variable, err)
-		}
-		r.peers = append(r.peers, program)
-	}
-	r.sides = append(r.sides, api.directSide())
-	return nil
-}
-
-func (r *rig) connect(ctx context.Context, p program) error {
-	s, err := p.start(ctx)
-	if err != nil {
-		return err
-	}
-	r.cleanups = append(r.cleanups, s.stop)
-	r.running[p.label] = s
-	r.sides = append(r.sides, s.side())
-	return nil
+	r.lineup, err = r.lineUp(ctx, r.forge.URL, smallPlace())
+	return err
 }
 
 func (r *rig) close() {

@@ -16,8 +16,9 @@ type section struct {
 	run   func(context.Context, *rig, *report) error
 }
 
+// sections ends with the large forge, so that the others find it small.
 func sections() []section {
-	return []section{eightJobs(), latency(), everyTool(), throughput(), waysIn(), codeSearch(), toolList(), footprint(), soak()}
+	return []section{eightJobs(), latency(), farForge(), everyTool(), throughput(), waysIn(), codeSearch(), toolList(), footprint(), soak(), largeForge()}
 }
 
 // A selection names sections and rows. An empty one selects everything.

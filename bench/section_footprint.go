@@ -64,7 +64,7 @@ func idleMB(ctx context.Context, p program, f *fixture) (float64, error) {
 		return 0, err
 	}
 	defer s.stop()
-	if _, _, err := s.side().time(ctx, fileSmall(), f); err != nil {
+	if _, _, err := s.side().time(ctx, smallPlace().fileSmall(), f); err != nil {
 		return 0, err
 	}
 	time.Sleep(time.Second)

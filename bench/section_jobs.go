@@ -141,6 +141,10 @@ func measureJobs(ctx context.Context, r *rig, rep *report) error {
 		rep.verdicts = append(rep.verdicts, total.judgeTotal("the eight jobs")...)
 	}
 	titles, rows = append(titles, "total"), append(rows, total)
+	rep.chart = append(rep.chart,
+		costPanel("Eight jobs, calls", inCalls, titles, rows),
+		costPanel("Eight jobs, tokens", inTokens, titles, rows),
+		costPanel("Eight jobs, ms", inTime, titles, rows))
 
 	table := func(cell func(cost) string, roles ...role) {
 		lines := [][]string{total.cells("", func(c cost) string { return c.label }, roles)}

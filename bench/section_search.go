@@ -14,10 +14,7 @@ import (
 	"gitea-mcp/internal/forgetest"
 )
 
-const (
-	treeRepo                  = owner + "/go"
-	smallCacheMB, smallPeakMB = 64, 200
-)
+const smallCacheMB, smallPeakMB = 64, 200
 
 // A pattern is one search, as code_search and as git grep take it.
 type pattern struct {
@@ -45,27 +42,20 @@ func codeSearch() section {
 // A searchRig is Go's source tree in the forge, and a clone of it.
 type searchRig struct {
 	*rig
-	repo    *forgetest.Repo
 	clone   string
 	matches map[pattern]int // by git grep
 }
 
 func measureSearch(ctx context.Context, r *rig, rep *report) error {
-	source, err := goSource(ctx, "")
+	tree, err := r.goTree(ctx)
 	if err != nil {
 		return err
 	}
 	s := &searchRig{rig: r, clone: filepath.Join(r.stdio.home, "clone"), matches: map[pattern]int{}}
-	if s.repo, err = r.forge.NewRepo(ctx, treeRepo, source); err != nil {
-		return err
-	}
-	if _, err := s.repo.Git(ctx, "repack", "-adfq"); err != nil { // as a forge keeps it
-		return err
-	}
 	if _, err := s.cloneAfresh(ctx); err != nil {
 		return err
 	}
-	rep.paragraph("%d files. Each answer's count of matches must equal that of `git grep -I -n` in a local clone. Milliseconds: the median, and the quartiles.", len(source.Files))
+	rep.paragraph("%d files. Each answer's count of matches must equal that of `git grep -I -n` in a local clone. Milliseconds: the median, and the quartiles.", len(tree.files))
 	for _, step := range []func(context.Context, *report) error{s.warm, s.cold, s.smallCache, s.afterPush} {
 		if err := step(ctx, rep); err != nil {
 			return err
@@ -86,7 +76,7 @@ func (s *searchRig) cloneAfresh(ctx context.Context) (time.Duration, error) {
 	if err := os.RemoveAll(s.clone); err != nil {
 		return 0, err
 	}
-	_, took, err := s.git(ctx, "-c", "http.extraHeader=Authorization: token "+s.forge.Bot.Token, "clone", "--quiet", "--depth=1", s.forge.URL+"/"+treeRepo+".git", s.clone)
+	_, took, err := s.git(ctx, "-c", "http.extraHeader=Authorization: token "+s.forge.Bot.Token, "clone", "--quiet", "--depth=1", s.forge.URL+"/"+s.tree.repo.String()+".git", s.clone)
 	return took, err
 }
 
@@ -100,7 +90,7 @@ func (s *searchRig) grep(p pattern) trial {
 
 func (s *searchRig) search(on *server, p pattern) trial {
 	return func(ctx context.Context) (time.Duration, error) {
-		c := call{tool: "code_search", args: args{"repo": treeRepo, "query": p.query}}
+		c := call{tool: "code_search", args: args{"repo": s.tree.repo.String(), "query": p.query}}
 		if p.option != "" {
 			c.args[p.option] = true
 		}
@@ -193,7 +183,7 @@ func (s *searchRig) afterPush(ctx context.Context, rep *report) error {
 		return err
 	}
 	whole := proxy.Sent()
-	if err := s.repo.Push(ctx, forgetest.Commit{Files: forgetest.Files{"pushed.go": p.query + ") {}\n"}}); err != nil {
+	if err := s.tree.push(ctx, forgetest.Commit{Message: "Add a reader", Files: forgetest.Files{"pushed.go": p.query + ") {}\n"}}); err != nil {
 		return err
 	}
 	s.matches[p]++

@@ -46,9 +46,9 @@ func soak() section {
 // soakRead is the nth read of a mix in which every call needs the forge, though
 // most need only a branch's head, which callers at once share.
 func soakRead(ctx context.Context, s *server, f *fixture, n int) error {
-	q := []func() read{fileSmall, dirList, fileSmall, commitList}[n%4]()
+	q := []func() read{smallPlace().fileSmall, smallPlace().dirList, smallPlace().fileSmall, smallPlace().commitList}[n%4]()
 	if n%101 == 0 {
-		q = issueGet()
+		q = smallPlace().issueGet()
 	}
 	_, _, err := s.side().time(ctx, q, f)
 	return err

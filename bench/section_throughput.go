@@ -18,7 +18,7 @@ func throughput() section {
 }
 
 func measureThroughput(ctx context.Context, r *rig, rep *report) error {
-	q := fileSmall()
+	q := smallPlace().fileSmall()
 	var all timings
 	for _, s := range without(r.sides, roleCall) {
 		all = append(all, &timing{label: s.label, role: s.role, trial: burst(s, q, r.fixture)})
@@ -54,7 +54,7 @@ func burst(s side, q read, f *fixture) trial {
 		}
 		took := time.Since(start)
 		for _, got := range answers {
-			if err := got.holds(q.facts(f, s.role)); err != nil {
+			if err := q.check(got, f, s.role); err != nil {
 				return 0, err
 			}
 		}

@@ -22,7 +22,7 @@ type toolFigures struct {
 	tokens int
 }
 
-type sender func(context.Context, call) (string, error)
+const farLabel = "stdio, 20 ms away"
 
 func measureTour(ctx context.Context, r *rig, rep *report) error {
 	// The walk writes, so it has a copy of the fixture.
@@ -30,31 +30,46 @@ func measureTour(ctx context.Context, r *rig, rep *report) error {
 	if err != nil {
 		return err
 	}
-	walk, err := tour.New(ctx, r.forge, f.repo)
-	if err != nil {
-		return err
-	}
 	far := newWire(r.forge)
 	defer far.Close()
-	const farLabel = "stdio, 20 ms away"
-	asOwner := func(p program) program {
-		p.repo = args{}
-		return p.with(tour.Settings()...).with("GITEA_MCP_DEFAULT_TOKEN=" + r.forge.Owner.Token)
+	if r.smallTour, err = r.walkTour(ctx, f, far); err != nil {
+		return err
 	}
 	labels := []string{"stdio", "HTTP", "`call`", farLabel}
-	senders := map[string]sender{"`call`": asOwner(r.stdio).runCall}
-	for label, p := range map[string]program{"stdio": r.stdio, "HTTP": r.http(), farLabel: r.stdio.with("GITEA_BASE_URL=" + far.URL)} {
-		s, err := asOwner(p).start(ctx)
-		if err != nil {
-			return err
-		}
-		defer s.stop()
-		senders[label] = s.send
+	rows := [][]string{slices.Concat([]string{""}, labels, []string{"requests", "round trips", "tokens"})}
+	for _, t := range r.smallTour {
+		rows = append(rows, append(t.row(labels...), strconv.Itoa(t.requests), strconv.Itoa(t.roundTrips), strconv.Itoa(t.tokens)))
 	}
-	var tools []*toolFigures
-	walks := max(r.rounds/10, 1)
-	for _, label := range slices.Repeat(labels, walks) {
-		if err := walk.Walk(ctx, func(ctx context.Context, tool string, arguments map[string]string) (string, error) {
+	rep.paragraph("Milliseconds in one walk for each column, with the merge gate off and nothing warmed. Cancel and rerun time a refusal where the forge lacks them.")
+	rep.folded(fmt.Sprintf("All %d tools", len(r.smallTour)), rows)
+	return nil
+}
+
+// walkTour walks once through each interface, and once more over the wire if there is one.
+func (r *rig) walkTour(ctx context.Context, f *fixture, far *wire) (tools []*toolFigures, _ error) {
+	walk, err := tour.New(ctx, r.forge, f.repo)
+	if err != nil {
+		return nil, err
+	}
+	programs := []program{r.stdio, r.http(), r.stdio}
+	programs[2].label, programs[2].role = "`call`", roleCall
+	if far != nil {
+		p := r.stdio.with("GITEA_BASE_URL=" + far.URL)
+		p.label = farLabel
+		programs = append(programs, p)
+	}
+	for _, p := range programs {
+		p.repo = args{}
+		p = p.with(tour.Settings()...).with("GITEA_MCP_DEFAULT_TOKEN=" + r.forge.Owner.Token)
+		send, stop := p.runCall, func() {}
+		if p.role != roleCall {
+			s, err := p.start(ctx)
+			if err != nil {
+				return nil, err
+			}
+			send, stop = s.send, s.stop
+		}
+		err := walk.Walk(ctx, func(ctx context.Context, tool string, arguments map[string]string) (string, error) {
 			i := slices.IndexFunc(tools, func(t *toolFigures) bool { return t.name == tool })
 			if i < 0 {
 				i, tools = len(tools), append(tools, &toolFigures{name: tool, times: map[string]*timing{}})
@@ -64,27 +79,31 @@ func measureTour(ctx context.Context, r *rig, rep *report) error {
 				c.args[key] = value
 			}
 			start := time.Now()
-			text, err := senders[label](ctx, c)
-			tools[i].note(label, time.Since(start))
-			if label == farLabel {
+			text, err := send(ctx, c)
+			tools[i].note(p.label, time.Since(start))
+			if p.label == farLabel {
 				tools[i].traffic, tools[i].tokens = far.take(), r.tokens(text)
 			}
 			return text, err
-		}); err != nil {
-			return fmt.Errorf("%s: %w", label, err)
+		})
+		stop()
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", p.label, err)
 		}
 	}
-	rows := [][]string{slices.Concat([]string{""}, labels, []string{"requests", "round trips", "tokens"})}
-	for _, t := range tools {
-		row := []string{"`" + t.name + "`"}
-		for _, label := range labels {
-			row = append(row, fmt.Sprintf("%.0f", millis(t.times[label].median())))
-		}
-		rows = append(rows, append(row, strconv.Itoa(t.requests), strconv.Itoa(t.roundTrips), strconv.Itoa(t.tokens)))
+	return tools, nil
+}
+
+func (t *toolFigures) row(labels ...string) []string {
+	row := []string{"`" + t.name + "`"}
+	for _, label := range labels {
+		row = append(row, t.inMillis(label))
 	}
-	rep.paragraph("Milliseconds: the median over %d walks through all %d tools, with the merge gate off and nothing warmed. Cancel and rerun time a refusal where the forge lacks them.", walks, len(tools))
-	rep.table(rows)
-	return nil
+	return row
+}
+
+func (t *toolFigures) inMillis(label string) string {
+	return fmt.Sprintf("%.0f", millis(t.times[label].median()))
 }
 
 func (t *toolFigures) note(label string, took time.Duration) {

@@ -29,7 +29,7 @@ func (s side) time(ctx context.Context, q read, f *fixture) (time.Duration, answ
 	if err != nil {
 		return 0, nil, err
 	}
-	return took, got, got.holds(q.facts(f, s.role))
+	return took, got, q.check(got, f, s.role)
 }
 
 func without(sides []side, r role) []side {
@@ -97,9 +97,9 @@ type rest struct {
 	api    string
 }
 
-func (r rest) directSide() side {
+func (r rest) directSide(p place) side {
 	return side{label: "direct", role: roleDirect, ask: func(ctx context.Context, q read) (answer, error) {
-		requests := q.directRequests()
+		requests := q.directRequests(p)
 		got := make(answer, len(requests))
 		var group errgroup.Group
 		for i, request := range requests {

@@ -23,6 +23,16 @@ func timesAsFast(factor float64) target {
 	}
 }
 
+// notSlower compares stdio with the faster peer, and allows a millisecond.
+func notSlower(t timings) verdict {
+	v := verdict{target: "not slower than the better peer", measured: noFigure}
+	if ours, peer := t.fastest(roleStdio), t.fastest(rolePeer); ours != nil && peer != nil {
+		gap := ours.median() - peer.median()
+		v.measured, v.met = fmt.Sprintf("%+.2f ms to %s", millis(gap), peer.label), gap <= time.Millisecond
+	}
+	return v
+}
+
 // closeToDirect compares stdio with the row's direct requests.
 func closeToDirect(t timings) verdict {
 	v := verdict{target: "within 1 ms of direct", measured: noFigure}

@@ -41,8 +41,16 @@ const trialTimeout = time.Minute
 // order changes every round, so that the machine's drift and the work that one
 // side leaves behind fall on all alike. A side that fails once drops out.
 func (t timings) interleave(ctx context.Context, rounds int) {
-	order := rand.New(rand.NewPCG(1, 2))
-	for round := range rounds + 1 {
+	t.interleaveWithin(ctx, rounds, rounds, 0)
+}
+
+// interleaveWithin runs the least rounds, and then up to the most while its time lasts.
+func (t timings) interleaveWithin(ctx context.Context, least, most int, budget time.Duration) {
+	order, start := rand.New(rand.NewPCG(1, 2)), time.Now()
+	for round := range most + 1 {
+		if round > least && time.Since(start) > budget {
+			break
+		}
 		for _, i := range order.Perm(len(t)) {
 			side := t[i]
 			if side.err != nil {
