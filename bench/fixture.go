@@ -43,7 +43,8 @@ type fixture struct {
 	branches []string
 	tags     []string
 
-	issues    []string // titles
+	backlog   int      // see place
+	issues    []string // titles, without the backlog
 	thread    []string // the title, body and comments of issue threadNumber
 	pulls     []string // titles; the first is pullNumber's
 	pullFiles []string // what pullNumber changes
@@ -67,11 +68,11 @@ func seed(ctx context.Context, forge *forgetest.Forge, name string, source forge
 
 // seed is the function of that name, at the size of this place.
 func (p place) seed(ctx context.Context, forge *forgetest.Forge, name string, source forgetest.Commit, later ...forgetest.Commit) (f *fixture, err error) {
-	f = &fixture{files: maps.Clone(source.Files)}
+	f = &fixture{files: maps.Clone(source.Files), backlog: p.backlog}
 	f.goFiles = slices.DeleteFunc(slices.Sorted(maps.Keys(f.files)), func(name string) bool {
 		return path.Ext(name) != ".go" || strings.Contains(f.files[name], "DO NOT EDIT")
 	})
-	if f.repo, err = forge.NewRepo(ctx, name, append(f.history(source, p), later...)...); err != nil {
+	if f.repo, err = f.create(ctx, forge, name, append(f.history(source, p), later...)); err != nil {
 		return nil, err
 	}
 	if f.head, err = f.repo.Git(ctx, "rev-parse", mainBranch); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"time"
 
 	gitea "gitea.dev/sdk"
 	"golang.org/x/sync/errgroup"
@@ -13,9 +14,8 @@ import (
 )
 
 const (
-	largeRepos  = 500
-	largeIssues = 5000
-	seeders     = 4
+	largeRepos = 500
+	seeders    = 4
 
 	serviceMark = "const drainSeconds" // once in each service, and nowhere else
 )
@@ -50,35 +50,31 @@ func (f *fixture) push(ctx context.Context, c forgetest.Commit) (err error) {
 
 // addServices gives the owner many small repositories, no two of them alike.
 func addServices(ctx context.Context, forge *forgetest.Forge) error {
-	return inParallel(ctx, largeRepos, func(ctx context.Context, i int) error {
-		name := fmt.Sprintf("service-%03d", i+1)
-		_, err := forge.NewRepo(ctx, owner+"/"+name, forgetest.Commit{Files: forgetest.Files{
-			"README.md": "# " + name + "\n",
-			"main.go":   fmt.Sprintf("package main\n\n%s = %d\n", serviceMark, i+1),
-		}})
-		return err
-	})
-}
-
-// fillTracker opens issues until there are largeIssues.
-func (f *fixture) fillTracker(ctx context.Context, forge *forgetest.Forge) error {
-	titles := make([]string, largeIssues-len(f.issues))
-	err := inParallel(ctx, len(titles), func(ctx context.Context, i int) error {
-		titles[i] = fmt.Sprintf("Report %04d: a test of %s is flaky", i+1, f.goFile(i))
-		_, _, err := forge.Alice.Client.Issues.CreateIssue(ctx, f.repo.Owner, f.repo.Name, gitea.CreateIssueOption{Title: titles[i], Body: issueBody})
-		return err
-	})
-	f.issues = append(f.issues, titles...)
-	return err
-}
-
-func inParallel(ctx context.Context, n int, do func(context.Context, int) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(seeders)
-	for i := range n {
-		group.Go(func() error { return do(ctx, i) })
+	for i := range largeRepos {
+		group.Go(func() error {
+			name := fmt.Sprintf("service-%03d", i+1)
+			_, err := forge.NewRepo(ctx, owner+"/"+name, forgetest.Commit{Files: forgetest.Files{
+				"README.md": "# " + name + "\n",
+				"main.go":   fmt.Sprintf("package main\n\n%s = %d\n", serviceMark, i+1),
+			}})
+			return err
+		})
 	}
 	return group.Wait()
+}
+
+// create makes the repository, with its backlog.
+func (f *fixture) create(ctx context.Context, forge *forgetest.Forge, name string, commits []forgetest.Commit) (*forgetest.Repo, error) {
+	if f.backlog == 0 {
+		return forge.NewRepo(ctx, name, commits...)
+	}
+	issues := make([]forgetest.Issue, f.backlog)
+	for i := range issues {
+		issues[i] = forgetest.Issue{Title: "A test is flaky in " + f.goFile(i), Body: issueBody, Created: time.Date(2025, time.January, 1, i, 0, 0, 0, time.UTC)}
+	}
+	return forge.RestoreRepo(ctx, name, issues, commits...)
 }
 
 // ownersRepos returns the full names of all the owner's repositories.

@@ -46,7 +46,7 @@ func (f *fixture) openIssues(ctx context.Context, forge *forgetest.Forge) error 
 	f.thread = []string{f.issues[threadNumber-1], issueBody}
 	for i := range commentCount {
 		body := fmt.Sprintf("I tried again with %d connections, and the trace ends in %s.", 8<<i, f.goFile(i*3))
-		if _, _, err := people[i%2].Client.Issues.CreateIssueComment(ctx, f.repo.Owner, f.repo.Name, threadNumber, gitea.CreateIssueCommentOption{Body: body}); err != nil {
+		if _, _, err := people[i%2].Client.Issues.CreateIssueComment(ctx, f.repo.Owner, f.repo.Name, int64(f.backlog+threadNumber), gitea.CreateIssueCommentOption{Body: body}); err != nil {
 			return fmt.Errorf("comment %d: %w", i+1, err)
 		}
 		f.thread = append(f.thread, body)
@@ -62,7 +62,7 @@ func (f *fixture) openPulls(ctx context.Context, forge *forgetest.Forge) error {
 		}
 		f.pulls = append(f.pulls, pull.Title)
 	}
-	review, _, err := forge.Owner.Client.PullRequests.CreatePullReview(ctx, f.repo.Owner, f.repo.Name, pullNumber, gitea.CreatePullReviewOptions{
+	review, _, err := forge.Owner.Client.PullRequests.CreatePullReview(ctx, f.repo.Owner, f.repo.Name, int64(f.backlog+pullNumber), gitea.CreatePullReviewOptions{
 		State:    gitea.ReviewStateComment,
 		Body:     reviewBody,
 		Comments: []gitea.CreatePullReviewComment{{Path: f.pullFiles[0], NewLineNum: 1, Body: "This rule belongs at the top."}},

@@ -3,19 +3,19 @@ package main
 import "fmt"
 
 func (p place) issueGet() read {
-	issue := fmt.Sprintf("%s/issues/%d", p.api(), threadNumber)
+	issue := fmt.Sprintf("%s/issues/%d", p.api(), p.backlog+threadNumber)
 	requests := []string{issue, issue + "/comments"}
 	return read{
 		name:  "issue_get",
 		title: "`issue_get`",
-		ours:  call{tool: "issue_get", args: args{"number": threadNumber}},
+		ours:  call{tool: "issue_get", args: args{"number": p.backlog + threadNumber}},
 		gitea: route{[]call{
-			{tool: "issue_read", args: args{"method": "get", "index": threadNumber}},
-			{tool: "issue_read", args: args{"method": "get_comments", "index": threadNumber}},
+			{tool: "issue_read", args: args{"method": "get", "index": p.backlog + threadNumber}},
+			{tool: "issue_read", args: args{"method": "get_comments", "index": p.backlog + threadNumber}},
 		}, requests},
 		forgejo: route{[]call{
-			{tool: "get_issue_by_index", args: args{"index": threadNumber}},
-			{tool: "list_issue_comments", args: args{"index": threadNumber}},
+			{tool: "get_issue_by_index", args: args{"index": p.backlog + threadNumber}},
+			{tool: "list_issue_comments", args: args{"index": p.backlog + threadNumber}},
 		}, requests},
 		direct:  requests,
 		holds:   func(f *fixture) []string { return f.thread },

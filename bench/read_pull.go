@@ -5,21 +5,21 @@ import (
 	"slices"
 )
 
-func (p place) pullAPI() string { return fmt.Sprintf("%s/pulls/%d", p.api(), pullNumber) }
+func (p place) pullAPI() string { return fmt.Sprintf("%s/pulls/%d", p.api(), p.backlog+pullNumber) }
 
 // The answer must hold the description, the changed files and the review. It
 // need not hold the state of CI, which the peers' routes do not fetch.
 func (p place) prGet() read {
 	pull, files, reviews := p.pullAPI(), p.pullAPI()+"/files?page=1&limit=50", p.pullAPI()+"/reviews?page=1&limit=30"
-	index := args{"index": pullNumber}
+	index := args{"index": p.backlog + pullNumber}
 	return read{
 		name:  "pr_get",
 		title: "`pr_get`",
-		ours:  call{tool: "pr_get", args: args{"number": pullNumber}},
+		ours:  call{tool: "pr_get", args: args{"number": p.backlog + pullNumber}},
 		gitea: route{[]call{
-			{tool: "pull_request_read", args: args{"method": "get", "index": pullNumber}},
-			{tool: "pull_request_read", args: args{"method": "get_diff", "index": pullNumber}},
-			{tool: "pull_request_read", args: args{"method": "get_reviews", "index": pullNumber}},
+			{tool: "pull_request_read", args: args{"method": "get", "index": p.backlog + pullNumber}},
+			{tool: "pull_request_read", args: args{"method": "get_diff", "index": p.backlog + pullNumber}},
+			{tool: "pull_request_read", args: args{"method": "get_reviews", "index": p.backlog + pullNumber}},
 		}, []string{pull, pull + ".diff", reviews}},
 		forgejo: route{[]call{
 			{tool: "get_pull_request_by_index", args: index},
@@ -52,9 +52,9 @@ func (p place) prDiff() read {
 	return read{
 		name:    "pr_files_diff",
 		title:   "`pr_files_diff`",
-		ours:    call{tool: "pr_files_diff", args: args{"number": pullNumber}},
-		gitea:   oneCall("pull_request_read", args{"method": "get_diff", "index": pullNumber}, request),
-		forgejo: oneCall("get_pull_request_diff", args{"index": pullNumber}, request),
+		ours:    call{tool: "pr_files_diff", args: args{"number": p.backlog + pullNumber}},
+		gitea:   oneCall("pull_request_read", args{"method": "get_diff", "index": p.backlog + pullNumber}, request),
+		forgejo: oneCall("get_pull_request_diff", args{"index": p.backlog + pullNumber}, request),
 		direct:  []string{request},
 		holds:   func(f *fixture) []string { return slices.Concat(f.pullFiles, f.pullLines) },
 		targets: []target{closeToDirect},

@@ -16,9 +16,9 @@ type section struct {
 	run   func(context.Context, *rig, *report) error
 }
 
-// sections ends with the large forge, so that the others find it small.
+// sections ends with those that make the forge large, so that the others find it small.
 func sections() []section {
-	return []section{eightJobs(), latency(), farForge(), everyTool(), throughput(), waysIn(), codeSearch(), toolList(), footprint(), soak(), largeForge()}
+	return []section{eightJobs(), latency(), farForge(), everyTool(), throughput(), waysIn(), toolList(), footprint(), soak(), codeSearch(), largeForge()}
 }
 
 // A selection names sections and rows. An empty one selects everything.

@@ -28,15 +28,12 @@ func measureLarge(ctx context.Context, r *rig, rep *report) error {
 	if err := addServices(ctx, r.forge); err != nil {
 		return err
 	}
-	if err := f.fillTracker(ctx, r.forge); err != nil {
-		return err
-	}
 	repos, err := ownersRepos(ctx, r.forge)
 	if err != nil {
 		return err
 	}
 	rep.paragraph("One owner has %d repositories. The one that is read has %d files, %d branches, %d issues and a pull request of %d files. Seeding took %.0f s.",
-		len(repos), len(f.files), len(f.branches)+1, len(f.issues), len(f.pullFiles), time.Since(start).Seconds())
+		len(repos), len(f.files), len(f.branches)+1, f.backlog+len(f.issues), len(f.pullFiles), time.Since(start).Seconds())
 	l, err := r.lineUp(ctx, r.forge.URL, largePlace())
 	if err != nil {
 		return err
@@ -63,8 +60,6 @@ func firstPages() []read {
 		switch q := &reads[i]; q.name {
 		case "branch_list":
 			q.holds, q.onPage = func(f *fixture) []string { return append([]string{mainBranch}, f.branches...) }, pageSize
-		case "issue_list":
-			q.onPage = pageSize
 		case "repo_tree":
 			q.holds = func(f *fixture) []string { return slices.Sorted(maps.Keys(f.files))[:pathsOnPage] }
 		case "pr_get":
