@@ -105,7 +105,7 @@ func TestCIExplainsItself(t *testing.T) {
 		as(site.Bot, "workflow_run_log", arguments{"run": run}).succeeds(t, "job=test", "lines=4901-5000/5000", "more: end_line=4900")
 		as(site.Bot, "workflow_run_log", arguments{"run": run, "tail": 9000}).succeeds(t, "TestReportsError5000", "more: end_line=")
 		as(site.Bot, "workflow_run_log", arguments{"run": run, "tail": 2, "end_line": 1001}).succeeds(t, "lines=1000-1001/", "minified;", "…")
-		as(site.Bot, "workflow_run_log", arguments{"run": run, "grep": "fail:|want"}).succeeds(t, "matches=2", "1200:     cart_test.go")
+		as(site.Bot, "workflow_run_log", arguments{"run": run, "grep": "fail:|want"}).succeeds(t, "matches=2", "searched_only_at_the_start=1", "1200:     cart_test.go")
 		as(site.Bot, "workflow_run_log", arguments{"run": run, "job": "LINT"}).succeeds(t, "0 errors")
 		as(site.Bot, "workflow_run_log", arguments{"run": run, "job": "build"}).fails(t, `known: ["test" "lint"]`)
 		as(site.Bot, "workflow_run_log", arguments{"run": run, "grep": "("}).fails(t, "grep:")

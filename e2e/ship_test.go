@@ -221,3 +221,17 @@ func TestLevelOffMergesRedCI(t *testing.T) {
 	y.merges(o)
 	o.succeeds(t, `"ci_status":"failure"`)
 }
+
+func TestFilesThatALaterCallChangedAreNotTakenForShipped(t *testing.T) {
+	t.Parallel()
+	y := newShipyard(t, settings{"GITEA_MCP_MERGE_GATE": "off"})
+	change := func(from, to string) arguments { return arguments{"files": []arguments{editing("list.txt", from, to)}} }
+	y.ship(change("end", "on")).succeeds(t, `"merged":true`)
+	y.ship(change("on", "end")).succeeds(t, `"merged":true`)
+	y.ship(change("on", "end")).succeeds(t, "already merged")
+	y.ship(change("end", "on")).fails(t, "shipped before", "another branch")
+	y.call("pr_merge", arguments{"number": shipPull, "expect_head": "deadbeef"}).fails(t, "not at the expected head")
+	if text := y.git("show", "main:list.txt"); text != "end" {
+		t.Errorf("main has %q", text)
+	}
+}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"net"
@@ -48,7 +49,7 @@ func (serveCommand) Run(st starter) error {
 		return err
 	}
 	a.log.Info("mcp server listening", "url", "http://"+listener.Addr().String()+"/mcp", "version", buildVersion(),
-		"forge", s.URL, "owners", strings.Join(s.AllowedOwners, ","), "tools", len(a.tools.Tools()), "read_only", s.ReadOnly,
+		"forge", s.URL, "owners", cmp.Or(strings.Join(s.AllowedOwners, ","), "*"), "tools", len(a.tools.Tools()), "read_only", s.ReadOnly,
 		"ways_in", strings.Join(s.WaysIn(), ","))
 	return server.Serve(ctx, listener, a.server().Handler(door), shutdownGrace, a.log)
 }

@@ -24,9 +24,9 @@ type Settings struct {
 	CacheMB   *int          `group:"Forge" vars:"GITEA_MCP_CACHE_MB" name:"cache-mb" placeholder:"512" help:"Memory for repository contents, as a whole number of MB. By default at most a third of a container's limit."`
 
 	AllowedOwners List        `group:"Reach" vars:"GITEA_MCP_ALLOWED_OWNERS" placeholder:"NAME" help:"Users and organisations in reach, or * for all. Required where HTTP callers use the service token; otherwise all."`
-	ReadOnly      bool        `group:"Reach" vars:"GITEA_MCP_READ_ONLY" help:"Switch off every tool that writes: true or false."`
+	ReadOnly      bool        `group:"Reach" vars:"GITEA_MCP_READ_ONLY,GITEA_READONLY" help:"Switch off every tool that writes: true or false."`
 	MergeGate     *gate.Level `group:"Reach" vars:"GITEA_MCP_MERGE_GATE" placeholder:"risk" help:"What a merge needs: off, ci, risk or strict. The default for stdio and call is ci."`
-	Toolsets      List        `group:"Reach" vars:"GITEA_MCP_TOOLSETS" default:"default" help:"Presets, toolsets and single tools to offer; -name takes one out."`
+	Toolsets      List        `group:"Reach" vars:"GITEA_MCP_TOOLSETS,GITEA_TOOLS" default:"default" help:"Presets, toolsets and single tools to offer; -name takes one out."`
 
 	Bind            string   `group:"HTTP (serve)" vars:"GITEA_MCP_BIND" placeholder:"127.0.0.1" help:"Address to listen on. By default all interfaces in a Kubernetes pod."`
 	Port            uint16   `group:"HTTP (serve)" vars:"GITEA_MCP_PORT" default:"8080" help:"Port to listen on, up to 65535; 0 picks a free one."`

@@ -50,8 +50,9 @@ func newSecret(text []byte) Secret {
 	return Secret{func() string { return value }}
 }
 
-// settle checks a secret that is set. // A secret from a file is read and checked again at each use, so that it can be rotated. While
-// the file is bad there is no secret: the last good one may be the very one that was withdrawn.
+// settle checks a secret that is set. One from a file is read and checked again at each use, so
+// that it can be rotated. While the file is bad there is no secret: the last good one may be the
+// very one that was withdrawn.
 func (s *Secret) settle(setting, file string, warn func(error), check func(setting, value string) error) error {
 	switch {
 	case file == "" && !s.IsSet():

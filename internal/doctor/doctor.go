@@ -56,6 +56,6 @@ func (p Patient) Examine(ctx context.Context) []Finding {
 	if err != nil {
 		found = append(found, []Finding{Fail.of("doctor", "%v", err)})
 	}
-	settings := OK.of("settings", "%d tools; merge gate %s; ways in: %s", p.Tools, s.MergeGate, strings.Join(s.WaysIn(), ", "))
+	settings := OK.of("settings", "%d tools; for serve, merge gate %s; ways in: %s", p.Tools, s.MergeGate, strings.Join(s.WaysIn(), ", "))
 	return append([]Finding{settings}, slices.Concat(found...)...)
 }

@@ -69,6 +69,9 @@ func readLine(log *bufio.Reader, buf []byte) ([]byte, error) {
 	}
 }
 
+// Cut reports whether the log has more of this line.
+func (l Line) Cut() bool { return strings.HasSuffix(l.Text, ellipsis) }
+
 func clean(raw []byte) string {
 	text := strings.ToValidUTF8(withoutEscapes(withoutStamp(string(raw[:min(len(raw), maxLine)]))), "")
 	if len(raw) > maxLine {

@@ -22,8 +22,11 @@ func (r Repo) String() string { return r.Owner + "/" + r.Name }
 func (r Repo) Key() Repo { return Repo{strings.ToLower(r.Owner), strings.ToLower(r.Name)} }
 
 // RepoOf names a repository that the forge described.
-func RepoOf(r *gitea.Repository) Repo {
-	owner, name, _ := strings.Cut(r.FullName, "/")
+func RepoOf(r *gitea.Repository) Repo { return RepoNamed(r.FullName) }
+
+// RepoNamed reads a full name that the forge gave.
+func RepoNamed(fullName string) Repo {
+	owner, name, _ := strings.Cut(fullName, "/")
 	return Repo{owner, name}
 }
 

@@ -75,8 +75,10 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 				return nil, err
 			}
 		case x.reads() && failure.passing() && attempt < readAttempts:
-			if err := Pause(req.Context(), cmp.Or(failure.retryAfter, time.Duration(attempt)*100*time.Millisecond)); err != nil {
-				return nil, err
+			select {
+			case <-time.After(cmp.Or(failure.retryAfter, time.Duration(attempt)*100*time.Millisecond)):
+			case <-req.Context().Done():
+				return nil, context.Cause(req.Context())
 			}
 			attempt++
 		default:
@@ -125,6 +127,9 @@ func (t *transport) follow(x exchange, redirect *Error) (exchange, error) {
 	to.Scheme, to.Host = t.site.Scheme, t.site.Host // the forge may call itself by its public name
 	target, err := parseRoute(t.site, &to)
 	owner, named := target.owner()
+	if s := target.segments; target.api && len(s) == 2 && s[0] == "users" { // anyone may be looked up, but not followed out of reach
+		owner, named = s[1], true
+	}
 	switch {
 	case err != nil || !named || target.String() == x.route.String():
 		return x, redirect
@@ -204,14 +209,4 @@ func (x exchange) refused(resp *http.Response, body []byte) *Error {
 		e.retryAfter = time.Duration(seconds) * time.Second
 	}
 	return e
-}
-
-// Pause waits for d, or until ctx ends.
-func Pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 }

@@ -38,18 +38,20 @@ type Issue struct {
 // A Verdict allows a merge if it has no objection.
 type Verdict struct {
 	Objections []string // each says what to do next
-	Passing    bool     // time alone could lift them all
+	Lasting    []string // those that no waiting will lift
 	CIStatus   forge.CIState
 	Risk       string
 }
 
 // Decide judges facts at a level.
 func Decide(level Level, f Facts) Verdict {
-	v := Verdict{Passing: true, CIStatus: f.ciStatus(), Risk: f.Issue.risk()}
+	v := Verdict{CIStatus: f.ciStatus(), Risk: f.Issue.risk()}
 	for _, o := range f.objections() {
 		if o.holds && o.from <= level {
 			v.Objections = append(v.Objections, o.text)
-			v.Passing = v.Passing && o.passing
+			if !o.passing {
+				v.Lasting = append(v.Lasting, o.text)
+			}
 		}
 	}
 	return v

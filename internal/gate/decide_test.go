@@ -107,7 +107,7 @@ func TestEachFaultIsRefusedFromItsLevelUp(t *testing.T) {
 				switch {
 				case level < c.from && len(v.Objections) > 0:
 					t.Errorf("%s objects: %q", level, v.Objections)
-				case level >= c.from && (len(v.Objections) != 1 || !strings.Contains(v.Objections[0], c.reason) || v.Passing != c.passing):
+				case level >= c.from && (len(v.Objections) != 1 || !strings.Contains(v.Objections[0], c.reason) || (v.Lasting == nil) != c.passing):
 					t.Errorf("%s: %+v, want one objection with %q, and passing %t", level, v, c.reason, c.passing)
 				}
 			}
@@ -119,7 +119,7 @@ func TestWaitingIsOfNoUseWhileOneObjectionIsLasting(t *testing.T) {
 	t.Parallel()
 	f := faultless()
 	f.CI, f.Issue.Labels = checks("test=pending"), []string{"risk/high"}
-	if v := Decide(Risk, f); len(v.Objections) != 2 || v.Passing {
+	if v := Decide(Risk, f); len(v.Objections) != 2 || v.Lasting == nil {
 		t.Errorf("%+v, want two objections, not passing", v)
 	}
 }

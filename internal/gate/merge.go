@@ -93,20 +93,20 @@ func (a *attempt) once(ctx context.Context) (_ Result, again bool, _ error) {
 	settling := a.watch.left(r)
 	r.Settled = settling <= 0
 	v := Decide(a.Level, r.Facts)
-	a.ExpectHead = cmp.Or(a.ExpectHead, r.pr.Head.Sha)
+	if !r.pr.HasMerged {
+		a.ExpectHead = cmp.Or(a.ExpectHead, r.pr.Head.Sha)
+	}
 	switch {
 	case a.DeleteBranch && r.pr.Head.Repository != nil && !a.forge.InReach(r.pr.Head.Repository):
 		return Result{}, false, policy.Refusef("delete_branch would write to a fork whose owner is not allowed (GITEA_MCP_ALLOWED_OWNERS)")
 	case r.pr.HasMerged:
-		result := a.merged(ctx, r.pr, v)
-		result.Reason = "it was already merged"
-		return result, false, nil
+		return a.mergedBefore(ctx, r.pr, v)
 	case r.pr.State != gitea.StateOpen:
 		return Result{}, false, fmt.Errorf("#%d was closed without a merge; pr_edit can reopen it", a.Number)
 	case !forge.Abbreviates(a.ExpectHead, r.pr.Head.Sha):
 		return a.refusal(v, headMoved), false, nil
-	case !v.Passing:
-		return a.refusal(v, v.Objections...), false, nil
+	case len(v.Lasting) > 0: // advice to wait would mislead
+		return a.refusal(v, v.Lasting...), false, nil
 	}
 	if r.pr.Mergeable && len(v.Objections) > 0 {
 		a.blocked = time.Time{}
@@ -197,14 +197,31 @@ func (a *attempt) checkReferences(ctx context.Context, pr *gitea.PullRequest) er
 	err := parallel.Run(func() (err error) {
 		comments, _, err = a.forge.Issues.ListIssueComments(ctx, a.Repo.Owner, a.Repo.Name, a.Number, gitea.ListIssueCommentOptions{})
 		return err
-	}, func() (err error) {
-		messages, err = a.code.Messages(ctx, forge.Revision{Repo: a.Repo, Commit: pr.Head.Sha}, pr.Base.Sha)
+	}, func() error {
+		commits, err := a.code.Commits(ctx, forge.Revision{Repo: a.Repo, Commit: pr.Head.Sha}, pr.Base.Sha)
+		messages = forge.Map(commits, func(c snapshot.Commit) string { return c.Message })
 		return err
 	})
 	for _, text := range slices.Concat([]string{pr.Title, pr.Body}, messages, forge.Map(comments, func(c *gitea.Comment) string { return c.Body })) {
 		err = cmp.Or(err, a.owners.CheckReferences(text))
 	}
 	return err
+}
+
+// mergedBefore answers for a pull request that was merged by an earlier call, or by someone else.
+func (a *attempt) mergedBefore(ctx context.Context, pr *gitea.PullRequest, v Verdict) (_ Result, again bool, _ error) {
+	if a.ExpectHead != "" {
+		last, err := a.forge.PullHead(ctx, a.Repo, a.Number)
+		if err != nil {
+			return Result{}, false, fmt.Errorf("#%d is merged, but at which commit could not be read: %w", a.Number, err)
+		}
+		if !forge.Abbreviates(a.ExpectHead, last.Commit) {
+			return Result{}, false, fmt.Errorf("#%d was merged at %s, and not at the expected head; commit_list shows what the base has", a.Number, forge.Short(last.Commit))
+		}
+	}
+	result := a.merged(ctx, pr, v)
+	result.Reason = "it was already merged"
+	return result, false, nil
 }
 
 // merged cleans up after a merge. Nothing that fails now makes it less of one.

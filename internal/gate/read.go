@@ -72,7 +72,7 @@ func (g *Gate) readProtection(ctx context.Context, repo forge.Repo, r *reading) 
 
 func (g *Gate) readCI(ctx context.Context, repo forge.Repo, r *reading) {
 	err := parallel.Run(func() (err error) {
-		if r.CI, err = g.forge.CI(ctx, repo, r.pr.Head.Sha); err == nil && len(r.CI.Checks) == 0 {
+		if r.CI, err = g.forge.CI(ctx, repo, r.pr.Head.Sha); err == nil && len(r.CI.Checks) == 0 && g.Level > Off {
 			r.OtherCI, err = g.signOfCI(ctx, repo, r.pr)
 		}
 		return err

@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,7 +14,7 @@ import (
 const (
 	smallBody, smallTime = 256 << 10, 10 * time.Second
 	largeTime            = 2 * time.Minute // the largest body at about 1 Mbit/s
-	largeAtOnce          = 4               // a call holds several copies of its arguments
+	largeAtOnce          = 4 * MaxMessage  // bytes; a call holds several copies of its arguments
 	maxDepth             = 64
 )
 
@@ -40,10 +41,15 @@ func (s *Server) readBody(w http.ResponseWriter, r *http.Request) (body []byte, 
 		err = read(smallBody, smallTime)
 	}
 	if err == nil && buffer.Len() > smallBody {
-		select {
-		case s.large <- struct{}{}:
-			done, err = func() { <-s.large }, read(MaxMessage, largeTime)
-		case <-time.After(smallTime):
+		size := r.ContentLength
+		if size < 0 {
+			size = MaxMessage
+		}
+		patience, cancel := context.WithTimeout(r.Context(), smallTime)
+		defer cancel()
+		if s.large.Acquire(patience, size) == nil {
+			done, err = func() { s.large.Release(size) }, read(MaxMessage, largeTime)
+		} else {
 			w.Header().Set("Retry-After", "5")
 			err = bodyRefusal{http.StatusServiceUnavailable, "Too many large requests are under way, and nothing was done: try again."}
 		}

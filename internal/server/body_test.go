@@ -53,7 +53,7 @@ func TestSlowRequestsAreRefusedAndHoldBackNoSmallOne(t *testing.T) {
 	waiting := s.hold(t.Context(), t, request{protocol: oldProtocol})
 	slow, answers := s.begin(t, length(100), "{"), make(chan string, 5)
 	for range cap(answers) { // one more than may be held
-		answer := s.begin(t, length(8<<20), strings.Repeat(" ", 1<<20))
+		answer := s.begin(t, length(16<<20), strings.Repeat(" ", 1<<20))
 		go func() { answers <- answer() }()
 	}
 	wantAll(t, s.post(t.Context(), request{protocol: oldProtocol, method: "ping"}, "*/*"), `"result"`)

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/sync/semaphore"
 
 	"gitea-mcp/internal/toolkit"
 )
@@ -32,12 +33,12 @@ type Server struct {
 	tools             *toolkit.Registry
 	resources         []resource                      // those whose tool is on
 	list, readingList func() (json.RawMessage, error) // encoded once, on first use
-	large             chan struct{}                   // holds a place for each large request under way
+	large             *semaphore.Weighted             // counts the bytes of the large requests under way
 }
 
 // New returns a Server. It makes no request.
 func New(opts Options) *Server {
-	s := &Server{tools: opts.Tools, large: make(chan struct{}, largeAtOnce)}
+	s := &Server{tools: opts.Tools, large: semaphore.NewWeighted(largeAtOnce)}
 	s.list = sync.OnceValues(func() (json.RawMessage, error) { return encodeList(s.tools.Tools()) })
 	s.readingList = sync.OnceValues(func() (json.RawMessage, error) {
 		return encodeList(slices.DeleteFunc(s.tools.Tools(), func(t toolkit.Tool) bool { return !t.ReadOnly }))
@@ -84,7 +85,7 @@ func (s *Server) serveTools(next mcp.MethodHandler) mcp.MethodHandler {
 		res, err := next(ctx, method, req)
 		if empty, ok := res.(*mcp.ListToolsResult); ok && err == nil {
 			encode := s.list
-			if toolkit.OnlyReads(ctx) {
+			if toolkit.OnlyReads(asPosted(ctx, req.GetExtra())) {
 				encode = s.readingList
 			}
 			list, err := encode()

@@ -93,14 +93,13 @@ func literal(path string) string {
 	return path
 }
 
-// Messages returns those of all commits that lead to a revision but not to the commit not, newest first.
-func (s *Store) Messages(ctx context.Context, rev forge.Revision, not string) (messages []string, _ error) {
+// Commits returns all that lead to a revision but not to the commit not, newest first.
+func (s *Store) Commits(ctx context.Context, rev forge.Revision, not string) (commits []Commit, _ error) {
 	const mostPages = 100
 	for page := 1; page <= mostPages; page++ {
 		h, err := s.History(ctx, rev, Range{Not: not, Page: page, Limit: forge.PageSize})
-		messages = append(messages, forge.Map(h.Commits, func(c Commit) string { return c.Message })...)
-		if err != nil || !h.More {
-			return messages, err
+		if commits = append(commits, h.Commits...); err != nil || !h.More {
+			return commits, err
 		}
 	}
 	return nil, fmt.Errorf("the branch is over the limit of %d commits", mostPages*forge.PageSize)

@@ -74,7 +74,7 @@ func (s Snapshot) scan(ctx context.Context, ids []string, q Query, visit visitor
 	for tick := time.Tick(time.Second); ; {
 		select {
 		case err := <-ended:
-			return err
+			return cmp.Or(context.Cause(ctx), err) // once the caller has left, nothing more is visited
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case <-tick:

@@ -1,7 +1,7 @@
 // Package snapshot holds the contents of repositories by commit.
 //
 // Git objects never change, so nothing here goes stale. Everything is reached through a
-// [forge.Revision], which only the forge hands out, to a caller that it has just let read that
+// [forge.Revision], a commit that the forge has just named to a caller whom it lets read that
 // repository; and it is kept under that repository, so no other leads to it.
 package snapshot
 

@@ -101,7 +101,7 @@ func waiting(ctx context.Context, env toolkit.Env, page toolkit.Paging, options 
 // addCI costs two requests a row: no route gives the heads or the statuses of several pull requests.
 func addCI(ctx context.Context, env toolkit.Env, pulls []inboxRow) error {
 	states, err := parallel.Map(pulls, func(row inboxRow) (forge.CIState, error) {
-		repo := forge.RepoOf(&gitea.Repository{FullName: row.Repo})
+		repo := forge.RepoNamed(row.Repo)
 		head, err := pullHead(ctx, env, repo, row.Number)
 		if err != nil {
 			return forge.CIUnknown, err

@@ -27,6 +27,7 @@ type logView struct {
 	Status  forge.RunState `json:"status"`
 	Lines   string         `json:"lines"`
 	Matches *int           `json:"matches,omitempty"`
+	Long    int            `json:"long_lines_searched_only_at_the_start,omitempty"`
 	Others  []string       `json:"other_jobs,omitempty"`
 	Log     toolkit.Text   `json:"log"`
 	More    toolkit.More   `json:"-"`
@@ -80,6 +81,9 @@ func (in logArgs) show(view *logView, log io.Reader, matches func(string) bool) 
 	for line, err := range excerpt.Lines(log) {
 		if err != nil {
 			return err
+		}
+		if in.Grep != "" && line.Cut() {
+			view.Long++
 		}
 		if total++; in.EndLine > 0 && line.Number > in.EndLine || in.Grep != "" && !matches(line.Text) {
 			continue

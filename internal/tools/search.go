@@ -20,6 +20,8 @@ import (
 // widePatience is how long a search of all an owner's repositories waits, before it answers with those that it has.
 const widePatience = 20 * time.Second
 
+const notLoaded = "not loaded yet; call again, or give it as repo"
+
 type searchArgs struct {
 	scope
 	Query      string      `json:"query" max:"1000"`
@@ -92,6 +94,9 @@ var codeSearch = toolkit.Read("code_search", "Grep a repo, or all of an owner's.
 			view.add(s, lines)
 		}
 		view.More = in.Next(view.Matches > page*limit)
+		if slices.ContainsFunc(all, func(s searched) bool { return s.skipped == notLoaded }) {
+			view.More = toolkit.Arg("page", page) // their matches will shift the pages
+		}
 		return view, nil
 	})
 
@@ -155,7 +160,7 @@ func (in searchArgs) searchOwner(ctx context.Context, env toolkit.Env, owner str
 		if _, unknown := errors.AsType[forge.UnknownRef](err); unknown {
 			s.skipped = "no such ref"
 		} else if err != nil && patience.Err() != nil {
-			s.skipped = "not loaded yet; call again, or give it as repo"
+			s.skipped = notLoaded
 		} else if err != nil {
 			s.skipped = forge.Words(err)
 		}
