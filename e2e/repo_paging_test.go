@@ -17,3 +17,13 @@ func TestEveryRepositoryIsReachedOnce(t *testing.T) {
 	call(t, env, "repo_list", "limit=500").succeeds(t, "more: page=2 limit=50")
 	wantEachOnce(t, env.with(settings{"GITEA_MCP_ALLOWED_OWNERS": "acme," + user.Name}), repos, "repo_search", "query=item-")
 }
+
+func TestARenamedOwnerIsFollowedOnlyWithinReach(t *testing.T) {
+	t.Parallel()
+	before, after := uniqueName(), uniqueName()
+	noError(t, site.NewOrg(t.Context(), before, site.Bot))
+	repo := newRepoIn(t, before)
+	api(t, site.Owner, "POST", "orgs/"+before+"/rename", `{"new_name":"`+after+`"}`)
+	call(t, nil, "repo_list", "owner="+before).succeeds(t, after+"/"+repo.Name)
+	call(t, settings{"GITEA_MCP_ALLOWED_OWNERS": before}, "repo_list", "owner="+before).fails(t, "moved to an owner that is not allowed")
+}

@@ -64,6 +64,7 @@ func TestValuesWorkAsPeopleTypeThem(t *testing.T) {
 		{nil, "", "Cache:512"},
 		{env{"GITEA_BASE_URL": " https://Git.example.com/\n"}, "", "URL:https://git.example.com"},
 		{env{"GITEA_BASE_URL": "http://host:3000/My%20Git/api/v1/"}, "", "URL:http://host:3000/My%20Git"},
+		{env{"GITEA_READONLY": "true"}, "", "ReadOnly:true"},
 		{env{"GITEA_BASE_URL": "", "GITEA_HOST": "https://b", "FORGEJO_URL": "https://c"}, "", "URL:https://b"},
 		{env{"GITEA_BASE_URL": " ", "FORGEJO_URL": "https://c"}, "", "URL:https://c"},
 		{nil, "--url https://flag", "URL:https://flag"},
