@@ -9,14 +9,14 @@ import (
 
 const tierPrefix, lowRisk = "risk/", "risk/low"
 
-// IsTier reports whether a label says how risky an issue is. Any letter case counts, since a
+// isTier reports whether a label says how risky an issue is. Any letter case counts, since a
 // person would read it so; only the exact risk/low lets anything through.
-func IsTier(label string) bool {
+func isTier(label string) bool {
 	return len(label) >= len(tierPrefix) && strings.EqualFold(label[:len(tierPrefix)], tierPrefix)
 }
 
 func tiers(labels []string) []string {
-	return slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return !IsTier(label) })
+	return slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return !isTier(label) })
 }
 
 // above reports whether tier a is certainly higher than b. Every other tier is above low.

@@ -39,6 +39,7 @@ type document struct {
 	until time.Time
 }
 
+// newDocuments fetches from public addresses only, unless a test brings its own client.
 func newDocuments(own *http.Client) *documents {
 	d := &documents{
 		// No proxy: it would make the connection, unchecked.

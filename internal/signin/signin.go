@@ -32,7 +32,6 @@ type Options struct {
 	Forge       *forge.Client
 	Application forge.Application
 	Keys        func() []Key // the first seals, and any opens
-	Documents   *http.Client // fetches clients' metadata; by default from public addresses only
 	Log         *slog.Logger
 }
 
@@ -46,7 +45,7 @@ type Server struct {
 // New returns a server. It makes no request.
 func New(o Options) *Server {
 	o.Log = cmp.Or(o.Log, slog.Default())
-	s := &Server{Options: o, documents: newDocuments(o.Documents)}
+	s := &Server{Options: o, documents: newDocuments(nil)}
 	mux := http.NewServeMux()
 	for _, path := range []string{MetadataPath, MetadataPath + "/"} { // an issuer with a path has it after this one
 		mux.Handle(path, s.endpoint(http.MethodGet, s.metadata))

@@ -2,7 +2,6 @@ package tools
 
 import (
 	"context"
-	"strings"
 
 	gitea "gitea.dev/sdk"
 
@@ -105,8 +104,7 @@ func headName(env toolkit.Env, pr *gitea.PullRequest) string {
 	case pr.Head.RepoID == pr.Base.RepoID:
 		return pr.Head.Name
 	case env.Forge.InReach(pr.Head.Repository):
-		owner, _, _ := strings.Cut(pr.Head.Repository.FullName, "/")
-		return owner + ":" + pr.Head.Name
+		return forge.RepoOf(pr.Head.Repository).Owner + ":" + pr.Head.Name
 	}
 	return "(a fork that is gone or out of reach)"
 }

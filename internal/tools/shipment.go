@@ -114,11 +114,16 @@ func (s *shipment) recall(ctx context.Context, pulls []*gitea.PullRequest) error
 	return nil
 }
 
+// shipped reports whether tbd_ship made a commit from the files with this mark, or from any if it is empty.
+func shipped(c snapshot.Commit, mark string) bool {
+	return strings.Contains(c.Message, "\n"+filesTrailer+": "+mark)
+}
+
 // inspect says of the commits from base to tip whether tbd_ship made the first, and which one applied these files.
 func (s *shipment) inspect(ctx context.Context, tip, base string) (ours bool, applied string, _ error) {
 	commits, err := s.env.Code.Commits(ctx, forge.Revision{Repo: s.Repo, Commit: tip}, base)
 	for _, c := range commits {
-		if ours = strings.Contains(c.Message, "\n"+filesTrailer+": "); strings.Contains(c.Message, "\n"+filesTrailer+": "+s.mark) {
+		if ours = shipped(c, ""); shipped(c, s.mark) {
 			applied = c.ID
 		}
 	}
@@ -133,7 +138,7 @@ func (s *shipment) checkStanding(ctx context.Context, applied, latest string) er
 	}
 	since, err := s.env.Code.Commits(ctx, forge.Revision{Repo: s.Repo, Commit: latest}, applied)
 	if err != nil || !slices.ContainsFunc(since, func(c snapshot.Commit) bool {
-		return strings.Contains(c.Message, "\n"+filesTrailer+": ") && !strings.Contains(c.Message, s.mark)
+		return shipped(c, "") && !strings.Contains(c.Message, s.mark)
 	}) {
 		return err
 	}
